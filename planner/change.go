@@ -1,0 +1,179 @@
+package planner
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+// Op is what a change does.
+type Op string
+
+// The operations, as they are written.
+const (
+	Set       Op = "="
+	Increase  Op = "+="
+	Scale     Op = "*="
+	AddRow    Op = "+"
+	RemoveRow Op = "-"
+)
+
+// Change is one step of a what-if, such as pools/games/cpu_ratio=1.5. Links store its text, so the
+// text is a public format.
+type Change struct {
+	Op     Op
+	Schema *Schema
+	Rows   string // a key or column=value, still percent-encoded so that * stays a wildcard
+	Column string
+	Value  string
+}
+
+var nameEscaper = strings.NewReplacer("%", "%25", "/", "%2F", "*", "%2A", "=", "%3D", ":", "%3A")
+
+// EscapeName writes a row's name so that a change reads it as that name and nothing else.
+func EscapeName(name string) string { return nameEscaper.Replace(name) }
+
+// SetCell is the change that sets one cell of the row with the given key.
+func SetCell(schema *Schema, column, value string, key ...string) Change {
+	parts := make([]string, len(key))
+	for i, part := range key {
+		parts[i] = EscapeName(part)
+	}
+	return Change{Op: Set, Schema: schema, Rows: strings.Join(parts, ":"), Column: column, Value: value}
+}
+
+// Target is the change without its operation and value: table/rows/column.
+func (c Change) Target() string { return c.Schema.Name + "/" + c.Rows + "/" + EscapeName(c.Column) }
+
+func (c Change) String() string {
+	if c.Op == AddRow || c.Op == RemoveRow {
+		return string(c.Op) + c.Schema.Name + "/" + c.Rows
+	}
+	return c.Target() + string(c.Op) + c.Value
+}
+
+var (
+	rowChange  = regexp.MustCompile(`^([+-])([^/]+)/([^/]+)$`)
+	cellChange = regexp.MustCompile(`(?s)^([^/+-][^/]*)/([^/]+)/([^=]+?)\s*([+*]?=)(.*)$`)
+)
+
+// ParseChanges reads a list of changes. The error is a [Problems].
+func ParseChanges(texts []string) ([]Change, error) {
+	var changes []Change
+	var problems Problems
+	for _, text := range texts {
+		change, err := parseChange(text)
+		if err != nil {
+			problems.Add(changeProblem(text, err))
+		}
+		changes = append(changes, change)
+	}
+	if len(problems) > 0 {
+		return nil, problems
+	}
+	return changes, nil
+}
+
+func changeProblem(text string, err error) Problem {
+	return Problem{File: "what-if", Value: text, Message: err.Error()}
+}
+
+var errEscape = errors.New("has a % that starts no escape; write a % in a name as %25")
+
+func parseChange(text string) (Change, error) {
+	var c Change
+	var table string
+	var err error
+	if m := rowChange.FindStringSubmatch(text); m != nil {
+		c.Op, table, c.Rows = Op(m[1]), m[2], m[3]
+	} else if m := cellChange.FindStringSubmatch(text); m != nil {
+		table, c.Rows, c.Op, c.Value = m[1], m[2], Op(m[4]), strings.TrimSpace(m[5])
+		if c.Column, err = url.PathUnescape(m[3]); err != nil {
+			return c, errEscape
+		}
+	} else {
+		return c, errors.New("is not a change; write it like pools/games/cpu_ratio=1.5, hosts/a100/count+=8, workloads/*/replicas*=1.2, +hosts/new or -hosts/old")
+	}
+	if c.Schema = SchemaNamed(table); c.Schema == nil {
+		return c, fmt.Errorf("names no table; there are %s", SchemaNames())
+	}
+	if _, err := url.PathUnescape(c.Rows); err != nil {
+		return c, errEscape
+	}
+	return c, nil
+}
+
+// unescape decodes part of a change's Rows, which parsing has checked.
+func unescape(part string) string {
+	text, _ := url.PathUnescape(part)
+	return text
+}
+
+// rowPattern picks rows whose columns all match their patterns.
+type rowPattern struct {
+	columns  []string
+	patterns [][]string // the text between wildcards
+}
+
+func (c Change) pattern() (rowPattern, error) {
+	columns, parts := c.Schema.Key, strings.Split(c.Rows, ":")
+	if column, value, byColumn := strings.Cut(c.Rows, "="); byColumn {
+		columns, parts = []string{unescape(column)}, []string{value}
+	} else if c.Rows == "*" || len(columns) == 1 {
+		columns, parts = columns[:1], []string{c.Rows}
+	}
+	if len(parts) != len(columns) {
+		return rowPattern{}, fmt.Errorf("does not name a row of %s; its key is %s", c.Schema.Name, strings.Join(columns, ":"))
+	}
+	p := rowPattern{columns: columns}
+	for _, part := range parts {
+		pieces := strings.Split(part, "*")
+		for i, piece := range pieces {
+			pieces[i] = unescape(piece)
+		}
+		p.patterns = append(p.patterns, pieces)
+	}
+	return p, nil
+}
+
+func globMatches(pieces []string, text string) bool {
+	if len(pieces) == 1 {
+		return text == pieces[0]
+	}
+	rest, ok := strings.CutPrefix(text, pieces[0])
+	for _, piece := range pieces[1 : len(pieces)-1] {
+		if ok {
+			_, rest, ok = strings.Cut(rest, piece)
+		}
+	}
+	return ok && strings.HasSuffix(rest, pieces[len(pieces)-1])
+}
+
+// Words says what the change does, for a reader who does not know the syntax.
+func (c Change) Words() string {
+	rows := unescape(c.Rows)
+	if column, value, byColumn := strings.Cut(c.Rows, "="); byColumn {
+		rows = fmt.Sprintf("%s with %s %s", c.Schema.Name, unescape(column), unescape(value))
+	} else if c.Rows == "*" {
+		rows = "all " + c.Schema.Name
+	}
+	switch {
+	case c.Op == AddRow:
+		return fmt.Sprintf("Add %s to %s", rows, c.Schema.Name)
+	case c.Op == RemoveRow:
+		return fmt.Sprintf("Remove %s from %s", rows, c.Schema.Name)
+	case c.Schema != SettingsTable:
+		rows += ": " + c.Column
+	}
+	switch {
+	case c.Op == Increase:
+		return fmt.Sprintf("%s + %s", rows, c.Value)
+	case c.Op == Scale:
+		return fmt.Sprintf("%s × %s", rows, c.Value)
+	case c.Value == "":
+		return rows + " cleared"
+	}
+	return fmt.Sprintf("%s = %s", rows, c.Value)
+}

@@ -1,0 +1,257 @@
+package planner
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Form is how a column's cells are written. It decides how they are tidied, scaled and shown.
+type Form int
+
+// The forms of cell.
+const (
+	FormText    Form = iota
+	FormChoice       // one of a few words
+	FormCount        // hosts or replicas: scaling carries the remainder from row to row
+	FormInteger      // any other whole number
+	FormAmount       // of a kind, with its units
+	FormUsage        // a share of the request, or an amount
+	FormDecimal      // a number or a percentage
+	FormSpan         // a length of time
+	FormMoment       // an offset from the plan's start, or a date
+)
+
+// Column is the one declaration of a column. Import, export, validation, the grid, what-if changes
+// and the column reference all follow from it.
+type Column struct {
+	Name     string
+	Form     Form
+	Choices  []string // of a FormChoice
+	Words    []string // accepted in place of a number, such as "unlimited"
+	Required bool
+	Default  string // the cell that a blank stands for
+	Blank    string // what a blank means, where no one cell says it
+	Aliases  []string
+	Help     string
+
+	dimension *dimension
+	stems     []string                       // headers that take a unit after them
+	defaultIn func(t *Table, row int) string // a default that depends on the row
+	absent    string                         // the cell that a missing column stands for
+	schedules bool                           // its times extend the default horizon
+}
+
+// Numeric reports whether the column holds numbers.
+func (c *Column) Numeric() bool { return c != nil && c.Form != FormText && c.Form != FormChoice }
+
+// Unit is the unit of a bare number in this column, if it has one.
+func (c *Column) Unit() string {
+	switch {
+	case c.Form == FormSpan || c.Form == FormMoment:
+		return "seconds"
+	case c.dimension != nil:
+		return c.dimension.base
+	}
+	return ""
+}
+
+func (c *Column) whenAbsent() string {
+	if c == nil {
+		return ""
+	}
+	return c.absent
+}
+
+// DefaultIn is the cell that a blank stands for in one row.
+func (c *Column) DefaultIn(t *Table, row int) string {
+	if c.defaultIn != nil {
+		return c.defaultIn(t, row)
+	}
+	return c.Default
+}
+
+// Tidy rewrites a cell as export writes it: amounts in the column's own unit, and choices in their
+// own spelling. A bare number is in the unit given, if any. A bad cell is left for validation.
+func (c *Column) Tidy(cell, unit string) string {
+	if cell == "" {
+		return cell
+	}
+	written := cell
+	if unit != "" && IsNumber(cell) {
+		cell += unit
+	}
+	switch c.Form {
+	case FormChoice:
+		if i := choose(c.Choices, cell); i >= 0 {
+			return c.Choices[i]
+		}
+	case FormAmount, FormUsage:
+		if IsNumber(cell) || strings.HasSuffix(cell, "%") {
+			return cell
+		}
+		if amount, err := c.dimension.parse(cell, maxFleetAmount); err == nil {
+			return c.dimension.format(amount)
+		}
+		return written
+	}
+	return cell
+}
+
+// Schema declares a table.
+type Schema struct {
+	Name    string
+	Help    string
+	Key     []string // the columns that name a row
+	Grouped bool     // several rows share a key: the points of one curve
+	Starter []string // the columns that an empty table shows
+	Columns []*Column
+}
+
+// Schemas lists every table, in the order that people read them.
+var Schemas = []*Schema{Hosts, Pools, Quotas, Workloads, Curves, Sensitivities, Events, SettingsTable}
+
+// SchemaNamed finds a table by its name, in any letter case, singular or plural.
+func SchemaNamed(name string) *Schema {
+	name = strings.ToLower(name)
+	for _, s := range Schemas {
+		if s.Name == name || s.Name == name+"s" || s == Sensitivities && name == "sensitivities" {
+			return s
+		}
+	}
+	return nil
+}
+
+// SchemaNames lists the tables for a message.
+func SchemaNames() string {
+	var names []string
+	for _, s := range Schemas {
+		names = append(names, s.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+// Column finds a declared column by its canonical name, or returns nil.
+func (s *Schema) Column(name string) *Column {
+	for _, c := range s.Columns {
+		if c.Name == name {
+			return c
+		}
+	}
+	return nil
+}
+
+// ColumnAt is the declaration that governs a cell, or nil in an extra column. A setting's value
+// follows that setting, and each curve of a wide table holds values.
+func (t *Table) ColumnAt(row int, name string) *Column {
+	switch {
+	case t.Schema == SettingsTable && name == "value":
+		return SettingNamed(t.Cell(row, "name"))
+	case t.IsWide() && t.Schema.Column(name) == nil:
+		return Curves.Column("value")
+	}
+	return t.Schema.Column(name)
+}
+
+func (s *Schema) columnNames(yield func(string) bool) {
+	for _, c := range s.Columns {
+		if !yield(c.Name) {
+			return
+		}
+	}
+}
+
+// field ties a column to its place in a typed row.
+type field[R any] struct {
+	*Column
+	read func(row *R, cell string, s *scope) error
+}
+
+// cellType is one way to read a cell into a V.
+type cellType[V any] struct {
+	form      Form
+	dimension *dimension
+	choices   []string
+	words     []string
+	parse     func(cell string, s *scope) (V, error)
+}
+
+// declare makes a field from a column, the type of its cells, and where in a row they go.
+func declare[R, V any](column Column, typ cellType[V], at func(*R) *V) field[R] {
+	column.Form, column.dimension, column.Choices, column.Words = typ.form, typ.dimension, typ.choices, typ.words
+	return field[R]{&column, func(row *R, cell string, s *scope) error {
+		value, err := typ.parse(cell, s)
+		if err == nil {
+			*at(row) = value
+		}
+		return err
+	}}
+}
+
+// perKind declares one field for each kind.
+func perKind[R any](declareKind func(Kind) field[R]) []field[R] {
+	var fields []field[R]
+	for _, k := range Kinds {
+		fields = append(fields, declareKind(k))
+	}
+	return fields
+}
+
+func columnsOf[R any](fields []field[R]) []*Column {
+	columns := make([]*Column, len(fields))
+	for i, f := range fields {
+		columns[i] = f.Column
+	}
+	return columns
+}
+
+// withDefaults returns the row that blank cells give.
+func withDefaults[R any](row R, fields []field[R]) R {
+	for _, f := range fields {
+		if f.Default == "" {
+			continue
+		}
+		if err := f.read(&row, f.Default, &scope{}); err != nil {
+			panic(fmt.Sprintf("the default of %s %v", f.Name, err))
+		}
+	}
+	return row
+}
+
+// eachRow parses a table's rows in turn, starting each from blank. A bad cell is reported and
+// leaves its default. The row that visit gets is reused.
+func eachRow[R any](t *Table, fields []field[R], blank R, s *scope, visit func(row int, parsed *R)) {
+	type present struct {
+		field[R]
+		cells *Cells
+	}
+	var columns []present
+	for _, f := range fields {
+		if cells := t.Column(f.Name); cells != nil {
+			columns = append(columns, present{f, cells})
+		} else if f.Required && t.Len() > 0 {
+			s.refuse(t, WholeTable, f.Name, "is missing; every row needs it")
+		}
+	}
+	blank = withDefaults(blank, fields)
+	parsed := new(R)
+	for row := range t.Len() {
+		*parsed = blank
+		for _, c := range columns {
+			if cell := c.cells.At(row); cell != "" {
+				if err := c.read(parsed, cell, s); err != nil {
+					s.refuse(t, row, c.Name, "%v", err)
+				}
+			} else if c.Required {
+				s.refuse(t, row, c.Name, "is blank; every row needs it")
+			}
+		}
+		visit(row, parsed)
+	}
+}
+
+// readRows parses a whole table into typed rows.
+func readRows[R any](t *Table, fields []field[R], blank R, s *scope) []R {
+	rows := make([]R, t.Len())
+	eachRow(t, fields, blank, s, func(row int, parsed *R) { rows[row] = *parsed })
+	return rows
+}

@@ -1,0 +1,74 @@
+package csvio
+
+import (
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	"headroom/planner"
+)
+
+// The most that one import takes, as sent and once its zips are unpacked.
+const (
+	MaxUploadBytes   = 256 << 20
+	MaxUnpackedBytes = 1 << 30
+)
+
+// baseName drops the folders from a name, whichever system wrote them.
+func baseName(name string) string { return path.Base(strings.ReplaceAll(name, `\`, "/")) }
+
+// IsTableFile reports whether a file in a folder or zip should be read. Hidden files and the lock
+// files of spreadsheets should not.
+func IsTableFile(name string) bool {
+	base := strings.ToLower(baseName(name))
+	return (path.Ext(base) == ".csv" || path.Ext(base) == ".tsv") && !strings.HasPrefix(base, ".") && !strings.HasPrefix(base, "~$")
+}
+
+// SchemaOf returns the table that a file's name stands for, or nil.
+func SchemaOf(name string) *planner.Schema {
+	base := baseName(name)
+	return planner.SchemaNamed(strings.TrimSuffix(base, path.Ext(base)))
+}
+
+// IsZip reports whether the file is a zip archive.
+func (f File) IsZip() bool {
+	return bytes.HasPrefix(f.Data, []byte("PK\x03\x04")) || strings.EqualFold(path.Ext(f.Name), ".zip")
+}
+
+// Unzip returns the CSV files in a zip. It checks their size before it unpacks any.
+func Unzip(file File, budget int64) ([]File, error) {
+	refuse := func(format string, args ...any) ([]File, error) {
+		return nil, planner.Problems{{File: file.Name, Message: fmt.Sprintf(format, args...)}}
+	}
+	archive, err := zip.NewReader(bytes.NewReader(file.Data), int64(len(file.Data)))
+	if err != nil {
+		return refuse("is not a whole zip file: %v", err)
+	}
+	var entries []*zip.File
+	for _, entry := range archive.File {
+		if IsTableFile(entry.Name) {
+			if entry.UncompressedSize64 > uint64(budget) {
+				return refuse("unpacks to more than the limit of 1 GB")
+			}
+			entries, budget = append(entries, entry), budget-int64(entry.UncompressedSize64)
+		}
+	}
+	if len(entries) == 0 {
+		return refuse("holds no CSV files; from a workbook, save each sheet as CSV")
+	}
+	files := make([]File, len(entries))
+	for i, entry := range entries {
+		files[i].Name = entry.Name
+		content, err := entry.Open() // its reader fails on more bytes than were declared
+		if err == nil {
+			files[i].Data, err = io.ReadAll(content)
+		}
+		if err != nil {
+			return refuse("has a damaged file, %s: %v", entry.Name, err)
+		}
+	}
+	return files, nil
+}

@@ -1,0 +1,111 @@
+package csvio
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+
+	"headroom/planner"
+)
+
+// numberStyle is the decimal mark that a file uses.
+type numberStyle int
+
+const (
+	unknownMark numberStyle = iota
+	pointMark
+	commaMark
+)
+
+var (
+	// written splits a cell into a sign or currency, digits with their marks, and a unit.
+	written = regexp.MustCompile(`^([-+$€£¥ ]*)(\d[\d.,' ’\x{a0}\x{202f}]*\d)((?:[eE][-+]?\d+)?(?:[^\d.,:/-][^\d]*)?)$`)
+	// validIn holds how each style may write digits: thousands in threes, then one decimal mark.
+	validIn = map[numberStyle]*regexp.Regexp{
+		pointMark: regexp.MustCompile(`^(\d+|[1-9]\d{0,2}([,' ’\x{a0}\x{202f}]\d{3})+)(\.\d+)?$`),
+		commaMark: regexp.MustCompile(`^(\d+|[1-9]\d{0,2}([.' ’\x{a0}\x{202f}]\d{3})+)(,\d+)?$`),
+	}
+	errEitherMark = errors.New("could have a decimal mark or a thousands mark; write it without a thousands mark, and with other than three decimals")
+)
+
+// readings returns the cell as a plain number under each style, blank where it is not valid in it.
+func readings(cell string) (point, comma string) {
+	m := written.FindStringSubmatch(cell)
+	if m == nil {
+		return "", ""
+	}
+	under := func(style numberStyle, mark rune) string {
+		if !validIn[style].MatchString(m[2]) {
+			return ""
+		}
+		return m[1] + strings.Map(func(r rune) rune {
+			if r == mark {
+				return '.'
+			}
+			if r < '0' || r > '9' {
+				return -1
+			}
+			return r
+		}, m[2]) + m[3]
+	}
+	return under(pointMark, '.'), under(commaMark, ',')
+}
+
+// styleOf finds a table's decimal mark from the cells that can be read only one way. Without any,
+// a file split by semicolons could have either; all others have points.
+func styleOf(t *planner.Table, separator rune) numberStyle {
+	var sawPoint, sawComma, anyComma bool
+	eachNumber := func(visit func(cell string) (done bool)) {
+		for _, cells := range t.Columns {
+			if declaration(t, cells).Numeric() && firstRow(cells, visit) >= 0 {
+				return
+			}
+		}
+	}
+	eachNumber(func(cell string) bool { anyComma = strings.IndexByte(cell, ',') >= 0; return anyComma })
+	if !anyComma && separator != ';' {
+		return pointMark
+	}
+	eachNumber(func(cell string) bool {
+		if strings.ContainsAny(cell, ".,") {
+			point, comma := readings(cell)
+			sawPoint, sawComma = sawPoint || point != "" && comma == "", sawComma || comma != "" && point == ""
+		}
+		return sawPoint && sawComma
+	})
+	switch {
+	case sawComma && !sawPoint:
+		return commaMark
+	case sawComma || !sawPoint && separator == ';':
+		return unknownMark
+	}
+	return pointMark
+}
+
+// plain rewrites a number with a decimal point and no thousands marks. Other cells are unchanged.
+func (style numberStyle) plain(cell string) (string, error) {
+	if planner.IsNumber(cell) && (style == pointMark || !strings.Contains(cell, ".")) || !strings.ContainsAny(cell, ".,' ’\u00a0\u202f") {
+		return cell, nil
+	}
+	switch point, comma := readings(cell); {
+	case point == "" && comma == "":
+		return cell, nil
+	case comma == "" || point == comma || point != "" && style == pointMark:
+		return point, nil
+	case point == "" || style == commaMark:
+		return comma, nil
+	}
+	return cell, errEitherMark
+}
+
+// Typed tidies a cell that someone typed into the grid, as import would tidy it.
+func Typed(column *planner.Column, cell string) string {
+	cell = strings.TrimSpace(strings.ReplaceAll(strings.ToValidUTF8(cell, "\uFFFD"), "\r\n", "\n"))
+	if column == nil {
+		return cell
+	}
+	if column.Numeric() {
+		cell, _ = pointMark.plain(cell)
+	}
+	return column.Tidy(cell, "")
+}

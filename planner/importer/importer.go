@@ -1,0 +1,99 @@
+// Package importer turns files into a plan, one format to a file of this package.
+package importer
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"headroom/planner"
+	"headroom/planner/csvio"
+)
+
+// Options are the user's answers to what files leave open.
+type Options struct {
+	Table *planner.Schema // of every CSV file, whatever its name
+	Units csvio.Units
+}
+
+// Format is a kind of file that can be imported.
+type Format struct {
+	Name  string
+	Title string
+	read  func(files []csvio.File, options Options, out *reading)
+}
+
+// Formats lists what can be imported.
+var Formats = []*Format{CSV, AlibabaGPU}
+
+// FormatNamed finds a format, or returns nil.
+func FormatNamed(name string) *Format {
+	for _, f := range Formats {
+		if f.Name == name {
+			return f
+		}
+	}
+	return nil
+}
+
+// Detect picks the format of some files by their headers.
+func Detect(files []csvio.File) *Format {
+	if slices.ContainsFunc(files, isAlibabaFile) {
+		return AlibabaGPU
+	}
+	return CSV
+}
+
+// reading is what a format made of its files.
+type reading struct {
+	book               planner.Book
+	problems, warnings planner.Problems
+	notes              []string
+	unreadable         bool // a whole table is missing, so other tables' references to it cannot be checked
+}
+
+// Imported is a checked plan, with what its maker should know of the import.
+type Imported struct {
+	Plan     *planner.Plan
+	Warnings planner.Problems // the plan's own among them
+	Notes    []string         // how the source was interpreted
+}
+
+// Import adds files to a book, which may be empty, and checks the result. If anything is wrong, the
+// error is a [planner.Problems] with every fault, and nothing is imported.
+func (f *Format) Import(base planner.Book, files []csvio.File, options Options) (*Imported, error) {
+	var r reading
+	f.read(files, options, &r)
+	return r.check(base)
+}
+
+func (r *reading) check(base planner.Book) (*Imported, error) {
+	if r.unreadable {
+		return nil, r.problems
+	}
+	plan, err := base.Merge(r.book).Plan()
+	var faults planner.Problems
+	if err != nil && !errors.As(err, &faults) {
+		return nil, fmt.Errorf("checking the import: %w", err)
+	}
+	// A cell or column that could not be read fails its check too, which is no second problem.
+	unread := slices.Clone(r.problems)
+	for _, fault := range faults {
+		if !slices.ContainsFunc(unread, func(p planner.Problem) bool {
+			return p.File == fault.File && p.Column == fault.Column && (p.Line == fault.Line || p.Line == 0 || p.Units != nil)
+		}) {
+			r.problems.Add(fault)
+		}
+	}
+	if len(r.problems) > 0 {
+		r.problems.Sort()
+		return nil, r.problems
+	}
+	return &Imported{Plan: plan, Warnings: slices.Concat(r.warnings, plan.Warnings), Notes: r.notes}, nil
+}
+
+func (r *reading) refuse(problems ...planner.Problem) {
+	for _, p := range problems {
+		r.problems.Add(p)
+	}
+}

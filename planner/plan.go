@@ -1,0 +1,167 @@
+package planner
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"sort"
+	"strings"
+	"time"
+)
+
+// Plan is a book that passed every check, in typed values with its defaults filled in. Rows refer
+// to each other by index. Nothing may change it.
+type Plan struct {
+	Book          Book
+	Settings      Settings
+	HostRows      []HostRow
+	Pools         []Pool
+	Quotas        []Quota
+	Workloads     []Workload
+	Curves        []Curve
+	Sensitivities []Sensitivity
+	Events        []Event
+	Warnings      Problems
+
+	Hosts      int
+	Replicas   int
+	ChainOrder []int32 // workloads, each after all that it follows
+
+	inventory inventory
+}
+
+// Plan checks the book. If anything is wrong, the error is a [Problems] with every fault.
+func (b Book) Plan() (*Plan, error) {
+	s := &scope{}
+	p := &Plan{Book: b, Settings: b.settings(s)}
+	hosts, workloads := b.Table(Hosts), b.Table(Workloads)
+	if !b.Has(Hosts) {
+		s.refuse(hosts, WholeTable, "", "is missing; a plan needs a table of hosts")
+	}
+	s.inventory = readHosts(hosts, s)
+	p.inventory, p.HostRows, p.Hosts = s.inventory, s.inventory.rows, s.inventory.hosts
+	p.Pools = readPools(b.Table(Pools), hosts, s)
+	p.Quotas = readQuotas(b.Table(Quotas), s)
+	p.Curves = readCurves(b.Table(Curves), s)
+	p.Sensitivities = readSensitivities(b.Table(Sensitivities), s)
+	p.Events = readEvents(b.Table(Events), s)
+	p.Workloads = readWorkloads(workloads, s)
+	p.ChainOrder = orderChains(workloads, p.Workloads, s)
+	p.settleHorizon(s)
+	countRuns(workloads, p, s)
+	p.checkSize(s)
+	if len(s.problems) > 0 {
+		s.problems.Sort()
+		return nil, s.problems
+	}
+	s.warnings.Sort()
+	p.Warnings = s.warnings
+	return p, nil
+}
+
+// checkSize refuses a plan that would expand past the limits. It counts in floats, which cannot overflow.
+func (p *Plan) checkSize(s *scope) {
+	var replicas, runs, points float64
+	for i := range p.Workloads {
+		w := &p.Workloads[i]
+		replicas += float64(w.Runs) * float64(p.ReplicasPerRun(w))
+		runs += float64(w.Runs) * float64(max(1, len(w.After)))
+	}
+	if p.Replicas = int(min(replicas, MaxReplicas)); replicas > MaxReplicas {
+		s.refuse(p.Book.Table(Workloads), WholeTable, "replicas", "comes to more than the limit of %s replicas, counting repeats and autoscaling", Grouped(MaxReplicas))
+	} else if runs > 2*MaxReplicas {
+		s.refuse(p.Book.Table(Workloads), WholeTable, "every", "comes to more than the limit of %s runs, counting one for each task that a run follows", Grouped(2*MaxReplicas))
+	}
+	for i := range p.Curves {
+		points += p.Curves[i].pointsWithin(p.Settings.Horizon)
+	}
+	if points > MaxCurvePoints {
+		s.refuse(p.Book.Table(Curves), WholeTable, "", "comes to more than the limit of %s curve points within the horizon, counting repeats", Grouped(MaxCurvePoints))
+	}
+}
+
+// HostRow returns the row that a host belongs to.
+func (p *Plan) HostRow(host int) *HostRow {
+	return &p.HostRows[sort.Search(len(p.HostRows), func(i int) bool { return p.HostRows[i].First+p.HostRows[i].Count > host })]
+}
+
+// HostName names a host by its index.
+func (p *Plan) HostName(host int) string {
+	row := p.HostRow(host)
+	return row.HostName(host - row.First)
+}
+
+// FindHost returns the index of the named host.
+func (p *Plan) FindHost(name string) (int, bool) {
+	ref, ok := p.inventory.find(name)
+	if !ok {
+		return None, false
+	}
+	return p.HostRows[ref.Row].First + int(ref.N), true
+}
+
+// scope is what is known while a book is being read: the names that a cell may refer to, and the
+// faults so far.
+type scope struct {
+	start                                   time.Time
+	inventory                               inventory
+	pools, curves, sensitivities, workloads map[string]int
+	quotas                                  map[owner]int
+
+	problems, warnings Problems
+	refused            map[cellRef]bool
+}
+
+type cellRef struct {
+	schema *Schema
+	row    int
+	column string
+}
+
+func (s *scope) refuse(t *Table, row int, column, format string, args ...any) {
+	if s.refused == nil {
+		s.refused = map[cellRef]bool{}
+	}
+	s.refused[cellRef{schema: t.Schema, row: WholeTable}] = true
+	if len(s.problems) <= maxProblems {
+		s.refused[cellRef{t.Schema, row, column}] = true
+		s.problems.Add(t.Problem(row, column, fmt.Sprintf(format, args...)))
+	}
+}
+
+func (s *scope) warn(t *Table, row int, column, format string, args ...any) {
+	if len(s.warnings) <= maxProblems {
+		s.warnings.Add(t.Problem(row, column, fmt.Sprintf(format, args...)))
+	}
+}
+
+// sound reports whether a cell has no fault, so that one mistake is not reported as several.
+func (s *scope) sound(t *Table, row int, column string) bool {
+	return !s.refused[cellRef{t.Schema, row, column}] && !s.refused[cellRef{t.Schema, WholeTable, column}]
+}
+
+func (s *scope) soundTable(t *Table) bool { return s.sound(t, WholeTable, "") }
+
+// hint suggests a name, until there are too many faults for anyone to read the hints.
+func (s *scope) hint(typed string, known iter.Seq[string]) string {
+	if len(s.problems) > 50 {
+		return ""
+	}
+	return didYouMean(typed, known)
+}
+
+// indexNames maps each name in the table to its row, and refuses those that come twice.
+func (s *scope) indexNames(t *Table) map[string]int {
+	rows, names := make(map[string]int, t.Len()), t.Column("name")
+	for row := range t.Len() {
+		name := names.At(row)
+		if first, taken := rows[name]; taken {
+			s.refuse(t, row, "name", "is already the name of row %d; names must be unique", t.line(first))
+		} else if name != "" {
+			rows[name] = row
+		}
+	}
+	return rows
+}
+
+func joinSorted(names iter.Seq[string]) string { return strings.Join(slices.Sorted(names), ", ") }

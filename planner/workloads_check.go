@@ -1,0 +1,126 @@
+package planner
+
+import (
+	"maps"
+	"slices"
+)
+
+// readWorkloads reads the workloads table and fills in the defaults that depend on other cells.
+func readWorkloads(t *Table, s *scope) []Workload {
+	s.workloads = s.indexNames(t)
+	blank := Workload{
+		ReplicasCurve: None, Pool: None, Quota: None, Curve: None, MemoryCurve: None, Sensitivity: None, Runs: 1,
+		End: Never, Duration: Never, Every: Never, Deadline: Never, Checkpoint: Never, CPULimit: Unlimited, SLATarget: None,
+	}
+	workloads := readRows(t, workloadFields, blank, s)
+
+	var slowdown, target [TierCount]float64
+	for tier, sla := range tierSLA {
+		slowdown[tier], _ = parseFloat(sla.slowdown)
+		target[tier], _ = parseFloat(sla.target)
+	}
+	var measures []*Cells
+	for _, c := range t.Columns {
+		if column := Workloads.Column(c.Name); column != nil && column.Form == FormUsage || c.Name == "curve" || c.Name == "memory_curve" {
+			measures = append(measures, c)
+		}
+	}
+	burstable, pools := t.Column("burstable"), t.Column("pool")
+	for i := range workloads {
+		w := &workloads[i]
+		if w.MaxSlowdown == 0 {
+			w.MaxSlowdown = slowdown[w.Tier]
+		}
+		if w.SLATarget == None {
+			w.SLATarget = target[w.Tier]
+		}
+		if w.MemoryLimit == limitIsRequest {
+			w.MemoryLimit = w.Request[Memory]
+		}
+		if burstable.At(i) == "" {
+			w.Burstable = w.Request[CPU] == 0
+		}
+		if pools.At(i) == "" {
+			w.Pool = s.defaultPool(t, i)
+		}
+		if quota, ok := s.quotas[owner{w.Product, w.Env}]; ok {
+			w.Quota = int32(quota)
+		}
+		w.Measured = slices.ContainsFunc(measures, func(c *Cells) bool { return c.At(i) != "" })
+		checkWorkload(t, i, w, s)
+	}
+	return workloads
+}
+
+func (s *scope) defaultPool(t *Table, row int) int32 {
+	if len(s.pools) == 1 {
+		return 0
+	}
+	pool, ok := s.pools[DefaultPool]
+	switch {
+	case ok:
+		return int32(pool)
+	case len(s.pools) > 1:
+		s.refuse(t, row, "pool", "is blank, and no pool is named %s; name one of %.200s", DefaultPool, joinSorted(maps.Keys(s.pools)))
+	case row == 0:
+		s.refuse(t, WholeTable, "", "has workloads, but there are no hosts to run them on; add hosts first")
+	}
+	return None
+}
+
+// checkWorkload refuses cells that contradict each other.
+func checkWorkload(t *Table, row int, w *Workload, s *scope) {
+	if w.IsTask() {
+		if w.End != Never {
+			s.refuse(t, row, "end", "is given beside a duration; a service has an end and a task has a duration")
+		}
+		if w.ReplicasCurve != None {
+			s.refuse(t, row, "replicas_curve", "is given for a task; only a service scales")
+		}
+	} else if (w.Every != Never || w.Deadline != Never) && s.sound(t, row, "duration") {
+		column := "deadline"
+		if w.Every != Never {
+			column = "every"
+		}
+		s.refuse(t, row, column, "is given for a service; add a duration to make this a task")
+	}
+	if w.End < w.Start {
+		s.refuse(t, row, "end", "is before the start; it must follow it")
+	}
+	if w.Request[GPU] == 0 && w.Use(GPU) > 0 && s.sound(t, row, GPU.Column()) {
+		s.refuse(t, row, "gpu_usage", "is given for a workload without a GPU; request one in gpus")
+	}
+	if w.CPULimit != Unlimited && !w.Burstable && w.CPULimit > w.Request[CPU] {
+		s.warn(t, row, "cpu_limit_millicore", "has no effect: the workload is held to its request unless burstable is yes")
+	}
+	for _, ref := range w.Hosts {
+		if ref == noHost || w.Pool == None {
+			continue
+		}
+		h := &s.inventory.rows[ref.Row]
+		if h.Pool != int(w.Pool) {
+			s.refuse(t, row, "host", "names %q, which is in pool %q; it must be in the workload's pool", h.HostName(int(ref.N)), h.PoolName)
+			return
+		}
+		if w.Request[GPU] > h.Capacity[GPU] {
+			s.refuse(t, row, "host", "names %q, which has %d GPUs; a replica needs %s", h.HostName(int(ref.N)), h.GPUs, GPU.Cell(w.Request[GPU]))
+			return
+		}
+	}
+}
+
+// HostOf returns the index of the host on which the workload's nth replica runs today, or None.
+func (p *Plan) HostOf(w *Workload, n int) int {
+	if n >= len(w.Hosts) || w.Hosts[n] == noHost {
+		return None
+	}
+	return p.HostRows[w.Hosts[n].Row].First + int(w.Hosts[n].N)
+}
+
+// ReplicasPerRun is the most replicas that one run of the workload has.
+func (p *Plan) ReplicasPerRun(w *Workload) int {
+	if w.ReplicasCurve == None {
+		return w.Replicas
+	}
+	return max(w.Replicas, w.ReplicasDue(p.Curves[w.ReplicasCurve].Max))
+}
