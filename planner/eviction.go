@@ -31,13 +31,16 @@ func EvictionOrder(a, b *Victim) int {
 	return cmp.Compare(a.Replica, b.Replica)
 }
 
+// Urgency ranks a workload by tier, then priority. The more urgent waiter is tried first.
+func (w *Workload) Urgency() int64 { return int64(w.Tier)<<33 + int64(w.Priority) }
+
 // Standing ranks a workload for preemption: a waiter may evict only replicas that stand lower.
 func (p *Pool) Standing(w *Workload) int64 {
 	switch p.Preemption {
 	case PreemptByTier:
 		return int64(w.Tier)
 	case PreemptByPriority:
-		return int64(w.Tier)<<33 + int64(w.Priority)
+		return w.Urgency()
 	}
 	return 0
 }

@@ -1,0 +1,234 @@
+package sim
+
+import (
+	"cmp"
+	"slices"
+
+	"headroom/planner"
+)
+
+// Slowdown is what slows a replica most.
+type Slowdown uint8
+
+// The causes of slowness. With all but Throttled, a neighbour usually shares the blame.
+const (
+	NotSlow Slowdown = iota
+	Throttled
+	CPUContention
+	NetworkContention
+	GPUContention
+	MemoryBandwidth
+	GPUBandwidth
+	slowdownCount
+)
+
+func (s Slowdown) String() string {
+	return [slowdownCount]string{"", "held to its own CPU cap", "CPU contention", "network contention", "GPU contention", "memory bandwidth", "GPU memory bandwidth"}[s]
+}
+
+// culprit packs a slowdown with the neighbouring workload that took most of the resource.
+type culprit uint32
+
+const noNeighbour = -1
+
+func culpritOf(s Slowdown, neighbour int32) culprit { return culprit(neighbour+1)<<3 | culprit(s) }
+func (c culprit) slowdown() Slowdown                { return Slowdown(c & 7) }
+func (c culprit) neighbour() int32                  { return int32(c>>3) - 1 }
+
+// inquiry finds the culprits on one host.
+type inquiry struct {
+	*engine
+	host     *host
+	seats    []seat
+	pressure *pressure
+	// The two largest users of CPU, then of bandwidth from each source; found once for all the slow.
+	largest [1 + planner.SourceCount]rivals
+}
+
+// rivals is the largest user of something, and the largest of any other workload.
+type rivals struct {
+	known    bool
+	workload [2]int32
+	amount   [2]float64
+}
+
+func (r *rivals) offer(workload int32, amount float64) {
+	switch {
+	case amount <= r.amount[1]:
+	case workload == r.workload[0]:
+		r.amount[0] = max(r.amount[0], amount)
+	case amount > r.amount[0]:
+		r.workload, r.amount = [2]int32{workload, r.workload[0]}, [2]float64{amount, r.amount[0]}
+	default:
+		r.workload[1], r.amount[1] = workload, amount
+	}
+}
+
+// rival returns the other workload whose replica takes most of something.
+func (q *inquiry) rival(r *rivals, of int, taken func(i int, s *seat) float64) int32 {
+	if !r.known {
+		*r = rivals{known: true, workload: [2]int32{noNeighbour, noNeighbour}}
+		for i := range q.seats {
+			r.offer(q.host.residents[i].workload, taken(i, &q.seats[i]))
+		}
+	}
+	if r.workload[0] == q.host.residents[of].workload {
+		return r.workload[1]
+	}
+	return r.workload[0]
+}
+
+// culprit names what slows a seat most: the smallest of the factors of its speed.
+func (q *inquiry) culprit(of int, bandwidthFactor float64) culprit {
+	s := &q.seats[of]
+	ask := lesser(s.wanted, s.cpuCap)
+	factors := [slowdownCount]float64{
+		Throttled: ratio(ask, s.wanted), CPUContention: ratio(s.cpu, ask), NetworkContention: s.networkShare,
+		GPUContention: s.gpuShare, MemoryBandwidth: bandwidthFactor, GPUBandwidth: s.gpuFactor,
+	}
+	worst := Throttled
+	for cause := CPUContention; cause < slowdownCount; cause++ {
+		if factors[cause] < factors[worst] {
+			worst = cause
+		}
+	}
+	return culpritOf(worst, q.neighbour(of, worst))
+}
+
+func (q *inquiry) neighbour(of int, cause Slowdown) int32 {
+	switch cause {
+	case CPUContention:
+		return q.rival(&q.largest[0], of, func(_ int, s *seat) float64 {
+			if s.pinned {
+				return s.cpuCap
+			}
+			return s.cpu
+		})
+	case MemoryBandwidth:
+		source := q.worstSource(&q.seats[of])
+		return q.rival(&q.largest[1+source], of, func(_ int, s *seat) float64 {
+			if source != planner.FromAll && source != sourceOf(s.tier) {
+				return 0
+			}
+			return s.draw
+		})
+	case NetworkContention:
+		return q.rival(&rivals{}, of, func(_ int, s *seat) float64 { return s.network * s.load * s.networkShare })
+	case GPUContention, GPUBandwidth:
+		devices := q.replicas[q.host.residents[of].replica].devices
+		return q.rival(&rivals{}, of, func(i int, s *seat) float64 {
+			if s.gpuWeight == 0 || q.replicas[q.host.residents[i].replica].devices&devices == 0 {
+				return 0
+			}
+			if cause == GPUBandwidth {
+				return s.gpuBandwidth * s.load
+			}
+			return s.gpu * s.load * s.gpuShare
+		})
+	}
+	return noNeighbour
+}
+
+func (q *inquiry) worstSource(s *seat) planner.Source {
+	worst, lowest := planner.FromAll, never
+	for source, curve := range q.plan.Sensitivities[s.sensitivity].Curves {
+		if curve != nil {
+			if factor := curve.At(q.pressure.felt(s, planner.Source(source))); factor < lowest {
+				worst, lowest = planner.Source(source), factor
+			}
+		}
+	}
+	return worst
+}
+
+// blame is the time that one stay of a replica on a host was slow for one culprit. The blames of a
+// stay form a ring.
+type blame struct {
+	seconds  float64 // less the time that its present spell began, while one is open
+	workload int32
+	culprit  culprit
+	next     int32
+}
+
+// setCulprit closes a resident's spell of slowness, and opens the next unless the culprit is 0.
+func (h *host) setCulprit(r *resident, c culprit, now float64) {
+	if r.culprit != 0 {
+		h.blames[r.blame].seconds += now
+	}
+	if r.culprit = c; c == 0 {
+		return
+	}
+	added := int32(len(h.blames))
+	if r.blame == none {
+		h.blames, r.blame = append(h.blames, blame{workload: r.workload, culprit: c, next: added}), added
+	}
+	for last := r.blame; h.blames[r.blame].culprit != c; {
+		if r.blame = h.blames[r.blame].next; r.blame == last {
+			h.blames = append(h.blames, blame{workload: r.workload, culprit: c, next: h.blames[last].next})
+			h.blames[last].next, r.blame = added, added
+		}
+	}
+	h.blames[r.blame].seconds -= now
+}
+
+// A workload on hundreds of hosts has hundreds of neighbours. Beyond these they are summed by cause.
+const neighboursNamed = 6
+
+// charged is a blame, with its host.
+type charged struct {
+	seconds float64
+	culprit culprit
+	host    int32
+}
+
+// blamesByWorkload closes every spell, and gathers the hosts' blames.
+func (e *engine) blamesByWorkload() map[int32][]charged {
+	all := map[int32][]charged{}
+	for i := range e.hosts {
+		h := &e.hosts[i]
+		for seat := range h.residents {
+			h.setCulprit(&h.residents[seat], 0, e.now)
+		}
+		for _, b := range h.blames {
+			all[b.workload] = append(all[b.workload], charged{b.seconds, b.culprit, h.index})
+			h.history.slow += b.seconds
+		}
+	}
+	return all
+}
+
+// slowCauses sums one workload's blames by culprit.
+func (e *engine) slowCauses(blames []charged) []Cause {
+	slices.SortStableFunc(blames, func(a, b charged) int { return cmp.Compare(a.culprit, b.culprit) })
+	var sums []charged
+	var longest float64
+	for _, b := range blames {
+		if len(sums) == 0 || sums[len(sums)-1].culprit != b.culprit {
+			sums, longest = append(sums, charged{culprit: b.culprit}), 0
+		}
+		sum := &sums[len(sums)-1]
+		if sum.seconds += b.seconds; b.seconds > longest {
+			sum.host, longest = b.host, b.seconds
+		}
+	}
+	slices.SortStableFunc(sums, func(a, b charged) int { return cmp.Compare(b.seconds, a.seconds) })
+	var causes []Cause
+	var rest [slowdownCount]float64
+	for i, sum := range sums {
+		if slowdown := sum.culprit.slowdown(); i >= neighboursNamed {
+			rest[slowdown] += sum.seconds
+		} else if sum.seconds > instant {
+			cause := Cause{Reason: slowdown.String(), Slowdown: slowdown, Host: e.hostName(sum.host), Seconds: sum.seconds}
+			if neighbour := sum.culprit.neighbour(); neighbour != noNeighbour {
+				cause.Neighbour = e.workloads[neighbour].Name
+			}
+			causes = append(causes, cause)
+		}
+	}
+	for slowdown, seconds := range rest {
+		if seconds > instant {
+			causes = append(causes, Cause{Reason: Slowdown(slowdown).String(), Slowdown: Slowdown(slowdown), Seconds: seconds})
+		}
+	}
+	return causes
+}

@@ -1,0 +1,190 @@
+package sim
+
+import (
+	"slices"
+	"time"
+
+	"headroom/planner"
+)
+
+// constant is the slot of the curve that is always 1. The plan's curves follow it.
+const constant = 0
+
+func curveSlot(curve int32) int32 { return curve + 1 }
+
+// curves holds each curve's present value, and who is affected when it changes.
+type curves struct {
+	levels  []float64 // by slot
+	uses    []curveUse
+	axes    []axis
+	timers  timers // by axis
+	changed markSet
+}
+
+type curveUse struct {
+	followers [2][]int32 // running replicas that have it as their load, and as their memory curve
+	waiting   []*shape   // shapes with waiters that have it as their memory curve
+	scales    []int32    // runs that have it as their replicas curve
+	before    float64    // its level before this instant
+}
+
+const (
+	forLoad = iota
+	forMemory
+)
+
+// axis is the curves that have the same times, and so move together.
+type axis struct {
+	*planner.Curve // the first of them
+	slots          []int32
+	values         [][]float64
+	point          int
+	periodStart    time.Duration
+}
+
+func (e *engine) compileCurves() {
+	slots := len(e.plan.Curves) + 1
+	e.curves = curves{levels: make([]float64, slots), uses: make([]curveUse, slots), changed: newMarkSet(slots)}
+	used := make([]bool, slots)
+	for i := range e.workloads {
+		w := &e.workloads[i]
+		used[curveSlot(w.Curve)], used[curveSlot(w.MemoryCurve)], used[curveSlot(w.ReplicasCurve)] = true, true, true
+		if w.ReplicasCurve != planner.None {
+			use := &e.uses[curveSlot(w.ReplicasCurve)]
+			use.scales = append(use.scales, w.firstRun)
+		}
+	}
+	e.levels[constant] = 1
+	alike := map[time.Duration][]int{} // axes, by a hash of their times
+	for i := range e.plan.Curves {
+		c, slot := &e.plan.Curves[i], curveSlot(int32(i))
+		if e.levels[slot] = c.Values[0]; !used[slot] || c.Min == c.Max {
+			continue
+		}
+		hash := c.Period
+		for _, t := range c.Times {
+			hash = hash*31 + t
+		}
+		at := slices.IndexFunc(alike[hash], func(a int) bool {
+			return e.axes[a].Period == c.Period && e.axes[a].Repeats == c.Repeats && slices.Equal(e.axes[a].Times, c.Times)
+		})
+		if at < 0 {
+			at, alike[hash] = len(alike[hash]), append(alike[hash], len(e.axes))
+			e.axes = append(e.axes, axis{Curve: c})
+		}
+		a := &e.axes[alike[hash][at]]
+		a.slots, a.values = append(a.slots, slot), append(a.values, c.Values)
+	}
+	e.curves.timers = newTimers(len(e.axes))
+	for i := range e.axes {
+		e.curves.timers.set(int32(i), e.axes[i].advance())
+	}
+}
+
+// advance moves to the next point, and returns its time.
+func (a *axis) advance() float64 {
+	if a.point++; a.point == len(a.Times) {
+		if !a.Repeats {
+			return never
+		}
+		a.point, a.periodStart = 0, a.periodStart+a.Period
+	}
+	return (a.periodStart + a.Times[a.point]).Seconds()
+}
+
+// changeCurves moves the curves to their values at this instant.
+func (e *engine) changeCurves() {
+	for e.reached(e.curves.timers.earliest()) {
+		index := e.curves.timers.first()
+		a := &e.axes[index]
+		for i, slot := range a.slots {
+			if value := a.values[i][a.point]; value != e.levels[slot] {
+				if !e.curves.changed.marked[slot] {
+					e.uses[slot].before = e.levels[slot]
+				}
+				e.levels[slot] = value
+				e.curves.changed.add(slot)
+			}
+		}
+		e.curves.timers.set(index, a.advance())
+	}
+	if len(e.curves.changed.list) == 0 {
+		return
+	}
+	e.markFollowers(forLoad, &e.changedHosts)
+	e.markFollowers(forMemory, &e.memoryHosts)
+	for _, slot := range e.curves.changed.list {
+		use := &e.uses[slot]
+		for _, s := range use.waiting {
+			e.memoryChanged(s, e.levels[slot] < use.before)
+		}
+	}
+	for _, slot := range e.curves.changed.list {
+		for _, run := range e.uses[slot].scales {
+			e.scale(run)
+		}
+	}
+	e.curves.changed.clear()
+}
+
+// memoryChanged follows a change in what a waiting shape would use.
+func (e *engine) memoryChanged(s *shape, fell bool) {
+	if s.memoryLimit != planner.Unlimited {
+		e.reconsider(s)
+	}
+	if fell && (s.lot == nil || s.lot.obstacle == hostRoom || s.lot.obstacle == salesRoom && s.reach > 0) {
+		e.wake(s)
+	}
+}
+
+// markFollowers marks the hosts of the replicas that follow a changed curve. When that is most
+// hosts, it is quicker to take all that run anything.
+func (e *engine) markFollowers(role int, hosts *markSet) {
+	followers := 0
+	for _, slot := range e.curves.changed.list {
+		followers += len(e.uses[slot].followers[role])
+	}
+	if followers > 3*len(e.hosts) {
+		for i := range e.hosts {
+			if len(e.hosts[i].residents) > 0 {
+				hosts.add(int32(i))
+			}
+		}
+		return
+	}
+	for _, slot := range e.curves.changed.list {
+		for _, id := range e.uses[slot].followers[role] {
+			hosts.add(e.replicas[id].host)
+		}
+	}
+}
+
+func (e *engine) follow(id int32) {
+	r := &e.replicas[id]
+	for role, slot := range e.demands[r.workload].curves {
+		if followers := &e.uses[slot].followers[role]; slot != constant {
+			r.curveSeats[role], *followers = int32(len(*followers)), append(*followers, id)
+		}
+	}
+}
+
+func (e *engine) unfollow(id int32) {
+	r := &e.replicas[id]
+	for role, slot := range e.demands[r.workload].curves {
+		if seat := r.curveSeats[role]; slot != constant {
+			e.replicas[swapRemove(&e.uses[slot].followers[role], seat)].curveSeats[role] = seat
+		}
+	}
+}
+
+func (e *engine) watchMemoryCurve(s *shape) {
+	if waiting := &e.uses[s.memoryCurve].waiting; s.memoryCurve != constant {
+		s.curveSeat, *waiting = int32(len(*waiting)), append(*waiting, s)
+	}
+}
+
+func (e *engine) unwatchMemoryCurve(s *shape) {
+	if s.memoryCurve != constant {
+		swapRemove(&e.uses[s.memoryCurve].waiting, s.curveSeat).curveSeat = s.curveSeat
+	}
+}

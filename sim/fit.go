@@ -1,0 +1,160 @@
+package sim
+
+import (
+	"math/bits"
+
+	"headroom/planner"
+)
+
+// misfit is the set of conditions on which a host fails a replica.
+type misfit uint16
+
+const (
+	lacksCPU misfit = 1 << iota // this and the next three are in the order of the kinds
+	lacksMemory
+	lacksNetwork
+	lacksGPU
+	lacksGPUMemory
+	memoryFull
+	wrongLabels
+	wrongGPUModel
+	atMaxPerHost
+	conflicting
+)
+
+// conditions names each bit of a misfit.
+var conditions = []string{"CPU", "memory", "network", "GPU", "GPU memory", "memory in use", "selector", "GPU model", "max_per_host", "conflict"}
+
+func unless(ok bool, failed misfit) misfit {
+	if ok {
+		return 0
+	}
+	return failed
+}
+
+// misfit checks a replica of the shape against an active host with the given tally.
+func (e *engine) misfit(s *shape, h *host, t *tally) misfit {
+	var failed misfit
+	for k, charge := range s.charge {
+		if charge > 0 && (charge > h.sellable[k]-t.sold[k] || s.request[k] > h.row.Capacity[k]) {
+			failed |= lacksCPU << k
+		}
+	}
+	if s.request[planner.GPU] > 0 && failed&lacksGPU == 0 {
+		_, why := pickDevices(s, h, t.devices)
+		failed |= why
+	}
+	if s.filter != nil {
+		failed |= e.rejections(s)[h.leaf]
+	}
+	return failed |
+		unless(t.memoryUse+e.memoryNow(s) <= h.memoryCeiling, memoryFull) |
+		unless(s.maxPerHost == 0 || e.replicasOn(h, s.only) < s.maxPerHost, atMaxPerHost) |
+		unless(s.pool.Conflicts != planner.EnforceConflicts || s.traits.Shuns()&t.present() == 0, conflicting)
+}
+
+// pickDevices chooses a replica's GPUs: the lowest empty devices, or for a share the fitting device
+// with the least headroom.
+func pickDevices(s *shape, h *host, devices []device) (chosen uint64, failed misfit) {
+	if s.wholeGPUs > 0 {
+		for i, d := range devices {
+			if d.sold == 0 && bits.OnesCount64(chosen) < s.wholeGPUs {
+				chosen |= 1 << i
+			}
+		}
+		return chosen, unless(bits.OnesCount64(chosen) == s.wholeGPUs, lacksGPU)
+	}
+	failed, fullest := lacksGPU, int64(-1)
+	for i, d := range devices {
+		switch {
+		case d.sold+s.charge[planner.GPU] > s.pool.deviceSellable:
+		case s.gpuMemory > 0 && d.memory+s.gpuMemory > h.row.GPUMemory:
+			failed = lacksGPUMemory
+		case d.sold > fullest:
+			chosen, fullest = 1<<i, d.sold
+		}
+	}
+	return chosen, unless(chosen != 0, failed)
+}
+
+// devicesFor is pickDevices for a replica that starts whether or not it fits: failing that, it
+// gets the devices with the most headroom.
+func devicesFor(s *shape, h *host) uint64 {
+	if s.request[planner.GPU] == 0 {
+		return 0
+	}
+	chosen, _ := pickDevices(s, h, h.devices)
+	for bits.OnesCount64(chosen) < max(1, s.wholeGPUs) {
+		emptiest := -1
+		for i, d := range h.devices {
+			if chosen>>i&1 == 0 && (emptiest < 0 || d.sold < h.devices[emptiest].sold) {
+				emptiest = i
+			}
+		}
+		chosen |= 1 << emptiest
+	}
+	return chosen
+}
+
+// explainNoFit counts the hosts that fail on each condition, and finds the nearest miss: of those
+// that fail least on what freeing room cannot mend, the one short of the smallest share.
+func (e *engine) explainNoFit(s *shape) *NoFit {
+	const beyondRoom = wrongLabels | wrongGPUModel | atMaxPerHost | conflicting | lacksGPUMemory
+	counts, explained := make([]int, len(conditions)), &NoFit{Failed: []FailedOn{}}
+	var nearest *host
+	nearestGap := never
+	for _, index := range s.pool.hosts {
+		h := &e.hosts[index]
+		if h.state != planner.Active {
+			continue
+		}
+		explained.Hosts++
+		failed := e.misfit(s, h, &h.tally)
+		for rest := uint16(failed); rest != 0; rest &= rest - 1 {
+			counts[bits.TrailingZeros16(rest)]++
+		}
+		gap := 10 * float64(bits.OnesCount16(uint16(failed&beyondRoom)))
+		for k, short := range e.shortfall(s, h) {
+			if short > 0 {
+				gap += float64(short) / float64(max(s.charge[k], short))
+			}
+		}
+		if gap < nearestGap {
+			nearest, nearestGap = h, gap
+		}
+	}
+	if nearest == nil {
+		return explained
+	}
+	explained.Nearest = &NearestMiss{Host: e.hostName(nearest.index)}
+	for k, short := range e.shortfall(s, nearest) {
+		*explained.Nearest.Short.Of(planner.Kind(k)) = short
+	}
+	failed := e.misfit(s, nearest, &nearest.tally)
+	for bit, condition := range conditions {
+		if counts[bit] > 0 {
+			explained.Failed = append(explained.Failed, FailedOn{condition, counts[bit]})
+		}
+		if failed>>bit&1 != 0 {
+			explained.Nearest.Failed = append(explained.Nearest.Failed, condition)
+		}
+	}
+	return explained
+}
+
+// shortfall is how much more of each kind the host would need for a replica of the shape.
+func (e *engine) shortfall(s *shape, h *host) planner.Amounts {
+	free, usable := h.free(), h.room(0)
+	if s.wholeGPUs > 0 {
+		usable[planner.GPU] -= usable[planner.GPU] % s.pool.deviceSellable
+	}
+	free[planner.GPU] = usable[planner.GPU]
+	var short planner.Amounts
+	for k, charge := range s.charge {
+		if charge > 0 {
+			short[k] = max(0, charge-free[k], s.request[k]-h.row.Capacity[k])
+		}
+	}
+	short[planner.Memory] = max(short[planner.Memory], e.memoryNow(s)-free[inUse])
+	return short
+}

@@ -1,0 +1,196 @@
+package sim
+
+import (
+	"math/bits"
+
+	"headroom/planner"
+	"headroom/planner/gpu"
+)
+
+// host is one machine and what is on it.
+type host struct {
+	residents []resident
+	pool      *pool
+	row       *planner.HostRow
+	index     int32
+	leaf      int32 // its node in the pool's index
+	state     planner.HostState
+
+	sellable      planner.Amounts
+	memoryCeiling int64
+	tally
+	bands                  []band
+	scoredCPU, scoredMem   int64 // sold, as the allocation score counts it
+	networkUsers, gpuUsers int32
+	overOwnLimit           bool // some resident is
+	measuredUse            int64
+
+	flow       flow
+	reported   flow // the part of the pool's flow that is this host's
+	nextFinish float64
+	history    hostHistory
+	blames     []blame
+
+	events   []int32 // those now in force
+	gpuModel string
+}
+
+// resident is a running replica, with only what sharing a host reads and writes.
+type resident struct {
+	workload int32
+	replica  int32
+	culprit  culprit // why it is slow; 0 if it is not
+	blame    int32   // its present or latest entry in the host's blames, or none
+	rate     float64 // a task's seconds of work each second
+	finishAt float64
+}
+
+// tally is the part of a host that decides whether a replica fits. Preemption tries removals on a copy.
+type tally struct {
+	sold      planner.Amounts
+	memoryUse int64
+	traits    [planner.TraitCount]int32 // residents with each
+	devices   []device
+}
+
+type device struct{ sold, memory int64 }
+
+// band is a host's residents of one range of standings.
+type band struct {
+	residents int32
+	total     room
+	largest   room // at least that of any one of them
+}
+
+// room is an amount of each kind, then of memory in use.
+type room [planner.KindCount + 1]int64
+
+const inUse = planner.KindCount
+
+func roomOf(amounts *planner.Amounts, memoryUse int64) room {
+	return room{amounts[0], amounts[1], amounts[2], amounts[3], memoryUse}
+}
+
+func (r *room) holds(need *room) bool {
+	return need[0] <= r[0] && need[1] <= r[1] && need[2] <= r[2] && need[3] <= r[3] && need[4] <= r[4]
+}
+
+// atLeastZero lifts negative headroom to 0, since a kind that is not asked for is not checked.
+func (r room) atLeastZero() room { return most(&r, &room{}) }
+
+func most(a, b *room) room {
+	return room{max(a[0], b[0]), max(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3]), max(a[4], b[4])}
+}
+
+func least(a, b *room) room {
+	return room{min(a[0], b[0]), min(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3]), min(a[4], b[4])}
+}
+
+func (r *room) add(other *room, times int64) {
+	for i := range r {
+		r[i] += other[i] * times
+	}
+}
+
+// noRoom holds nothing, not even a replica that asks for nothing.
+var noRoom = room{-1, -1, -1, -1, -1}
+
+func (e *engine) compileHosts() {
+	e.hosts = make([]host, e.plan.Hosts)
+	for i := range e.plan.HostRows {
+		row := &e.plan.HostRows[i]
+		p := &e.pools[row.Pool]
+		model := host{pool: p, row: row, state: planner.Decommissioned, sellable: p.Sellable(row.Capacity), memoryCeiling: p.MemoryCeiling(row), nextFinish: never}
+		if row.GPUModel != "" {
+			model.gpuModel = gpu.Canonical(row.GPUModel)
+		}
+		for index := row.First; index < row.First+row.Count; index++ {
+			h := &e.hosts[index]
+			*h = model
+			h.index, h.devices, h.bands = int32(index), make([]device, row.GPUs), make([]band, len(p.bandFloors))
+			p.hosts = append(p.hosts, h.index)
+		}
+	}
+	for i := range e.pools {
+		e.buildIndex(&e.pools[i])
+	}
+}
+
+// count adds a replica of the shape to the tally, or with times at -1 takes it out.
+func (t *tally) count(s *shape, memoryUse int64, devices uint64, times int64) {
+	t.sold.Add(&s.charge, times)
+	t.memoryUse += memoryUse * times
+	for trait := range t.traits {
+		t.traits[trait] += int32(s.traits>>trait&1) * int32(times)
+	}
+	for ; devices != 0; devices &= devices - 1 {
+		d := &t.devices[bits.TrailingZeros64(devices)]
+		d.sold += s.chargePerDevice() * times
+		d.memory += s.gpuMemory * times
+	}
+}
+
+func (s *shape) chargePerDevice() int64 {
+	if s.wholeGPUs > 0 {
+		return s.pool.deviceSellable
+	}
+	return s.charge[planner.GPU]
+}
+
+// present is the set of traits that some resident has.
+func (t *tally) present() planner.Traits {
+	var traits planner.Traits
+	for trait, residents := range t.traits {
+		if residents > 0 {
+			traits |= 1 << trait
+		}
+	}
+	return traits
+}
+
+// free is the host's headroom, which may be negative.
+func (h *host) free() room {
+	free := roomOf(&h.sellable, h.memoryCeiling)
+	sold := roomOf(&h.sold, h.memoryUse)
+	free.add(&sold, -1)
+	return free
+}
+
+// room bounds what the host can take once the replicas of the lowest bands are gone.
+func (h *host) room(reach uint8) room {
+	if h.state != planner.Active {
+		return noRoom
+	}
+	free := h.free()
+	for i := range h.bands[:reach] {
+		free.add(&h.bands[i].total, 1)
+	}
+	if reach == 0 && len(h.devices) > 0 {
+		// Empty devices add up, but the headroom of used ones does not.
+		var empty, largest int64
+		for _, d := range h.devices {
+			if d.sold == 0 {
+				empty += h.pool.deviceSellable
+			}
+			largest = max(largest, h.pool.deviceSellable-d.sold)
+		}
+		free[planner.GPU] = min(free[planner.GPU], max(empty, largest))
+	}
+	return free.atLeastZero()
+}
+
+// replicasOn counts a workload's replicas on a host.
+func (e *engine) replicasOn(h *host, workload int32) int32 {
+	if spread := e.workloads[workload].spread; spread != nil {
+		return spread[h.leaf]
+	}
+	var count int32
+	if e.ledgers[workload].running > 0 {
+		for i := range h.residents {
+			if h.residents[i].workload == workload {
+				count++
+			}
+		}
+	}
+	return count
+}

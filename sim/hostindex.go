@@ -1,0 +1,128 @@
+package sim
+
+import (
+	"cmp"
+	"slices"
+
+	"headroom/planner"
+)
+
+// layout is a binary tree over a pool's hosts. Hosts of like size are neighbours, so that the
+// bounds kept at a node stay tight even when no two hosts are quite the same.
+type layout struct {
+	nodes    []layoutNode
+	branches []int32 // the nodes that are not leaves, children before parents
+	// One over the largest host's sellable, which puts CPU and GPU on one scale for packing.
+	perCPU, perGPU float64
+}
+
+// layoutNode is what never changes about the hosts below a node.
+type layoutNode struct {
+	firstHost, lastHost       int32      // equal at a leaf
+	leastPerUnit, mostPerUnit [2]float64 // 1 ÷ sellable, of CPU and of memory
+	anyWithoutGPU             bool
+}
+
+func (n *layoutNode) isLeaf() bool { return n.firstHost == n.lastHost }
+
+func (e *engine) buildIndex(p *pool) {
+	if len(p.hosts) == 0 {
+		return
+	}
+	order := slices.Clone(p.hosts)
+	if p.Policy != planner.FirstFit && p.Policy != planner.RoundRobin { // those go by the hosts' own order
+		slices.SortStableFunc(order, func(a, b int32) int {
+			x, y := &e.hosts[a].sellable, &e.hosts[b].sellable
+			return cmp.Or(cmp.Compare(x[planner.GPU], y[planner.GPU]), cmp.Compare(x[planner.CPU], y[planner.CPU]), cmp.Compare(x[planner.Memory], y[planner.Memory]))
+		})
+	}
+	p.layout.nodes = make([]layoutNode, treeSize(len(order)))
+	e.layOut(&p.layout, 1, order)
+	var mostGPU int64 = 1
+	for _, index := range order {
+		mostGPU = max(mostGPU, e.hosts[index].sellable[planner.GPU])
+	}
+	p.layout.perCPU, p.layout.perGPU = p.layout.nodes[1].leastPerUnit[0], 1/float64(mostGPU)
+	p.placing = newHostIndex[placeNode](p)
+	for i, s := range p.shapes {
+		if need := e.leastNeed(s); i == 0 {
+			p.smallest = need
+		} else {
+			p.smallest = least(&p.smallest, &need)
+		}
+	}
+}
+
+func (e *engine) layOut(l *layout, node int32, hosts []int32) {
+	if len(hosts) == 1 {
+		h := &e.hosts[hosts[0]]
+		perUnit := [2]float64{1 / float64(h.sellable[planner.CPU]), 1 / float64(h.sellable[planner.Memory])}
+		h.leaf, l.nodes[node] = node, layoutNode{h.index, h.index, perUnit, perUnit, len(h.devices) == 0}
+		return
+	}
+	e.layOut(l, 2*node, hosts[:len(hosts)/2])
+	e.layOut(l, 2*node+1, hosts[len(hosts)/2:])
+	a, b := &l.nodes[2*node], &l.nodes[2*node+1]
+	l.nodes[node] = layoutNode{
+		min(a.firstHost, b.firstHost), max(a.lastHost, b.lastHost),
+		[2]float64{min(a.leastPerUnit[0], b.leastPerUnit[0]), min(a.leastPerUnit[1], b.leastPerUnit[1])},
+		[2]float64{max(a.mostPerUnit[0], b.mostPerUnit[0]), max(a.mostPerUnit[1], b.mostPerUnit[1])},
+		a.anyWithoutGPU || b.anyWithoutGPU,
+	}
+	l.branches = append(l.branches, node)
+}
+
+// need is the room that a replica of the shape takes at present.
+func (e *engine) need(s *shape) room { return roomOf(&s.charge, e.memoryNow(s)) }
+
+// leastNeed is the least room that a replica of the shape ever takes.
+func (e *engine) leastNeed(s *shape) room {
+	memoryUse, _ := e.memoryRange(s)
+	return roomOf(&s.charge, memoryUse)
+}
+
+// hostIndex keeps bounds of type N at each node of a pool's layout. It is brought up to date only
+// when it is searched, so hosts that change while nothing is placed cost nothing here.
+type hostIndex[N comparable] struct {
+	nodes []N
+	stale markSet // leaves
+}
+
+func newHostIndex[N comparable](p *pool) hostIndex[N] {
+	index := hostIndex[N]{nodes: make([]N, len(p.layout.nodes)), stale: newMarkSet(len(p.layout.nodes))}
+	for node := range p.layout.nodes {
+		if n := &p.layout.nodes[node]; n.isLeaf() && n.mostPerUnit[0] > 0 {
+			index.stale.add(int32(node))
+		}
+	}
+	return index
+}
+
+func (x *hostIndex[N]) refresh(l *layout, leaf func(host int32, into *N), join func(a, b, into *N)) {
+	wholesale := len(x.stale.list) > len(l.branches)/8
+	for _, node := range x.stale.list {
+		leaf(l.nodes[node].firstHost, &x.nodes[node])
+		for node /= 2; node > 0 && !wholesale; node /= 2 {
+			was := x.nodes[node]
+			if join(&x.nodes[2*node], &x.nodes[2*node+1], &x.nodes[node]); was == x.nodes[node] {
+				break
+			}
+		}
+	}
+	if wholesale {
+		for _, node := range l.branches {
+			join(&x.nodes[2*node], &x.nodes[2*node+1], &x.nodes[node])
+		}
+	}
+	x.stale.clear()
+}
+
+// reindex notes that a host's room has changed.
+func (h *host) reindex() {
+	h.pool.placing.stale.add(h.leaf)
+	for _, index := range h.pool.preempting[1 : len(h.bands)+1] {
+		if index != nil {
+			index.stale.add(h.leaf)
+		}
+	}
+}

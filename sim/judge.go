@@ -1,0 +1,104 @@
+package sim
+
+import (
+	"cmp"
+	"slices"
+
+	"headroom/planner"
+)
+
+// eachReplica visits a workload's replicas by number, until visit returns false.
+func (e *engine) eachReplica(w *workload, visit func(*replica) bool) {
+	for _, r := range e.runs[w.firstRun : w.firstRun+int32(w.Runs)] {
+		for id := r.first; id < r.first+w.perRun; id++ {
+			if !visit(&e.replicas[id]) {
+				return
+			}
+		}
+	}
+}
+
+// explainWaiters says why each workload's lowest-numbered waiter waits. It must run before the
+// finishes at the horizon free the room that the waiter lacked.
+func (e *engine) explainWaiters(results []WorkloadResult) {
+	noFits := map[*shape]*NoFit{}
+	for i := range e.workloads {
+		w, l := &e.workloads[i], &e.ledgers[i]
+		if l.restarting+l.queued == 0 || seconds(w.End) < e.horizon+instant {
+			continue
+		}
+		reason := e.waitReason(w.shape)
+		e.eachReplica(w, func(r *replica) bool {
+			if r.state == restarting {
+				reason = planner.Restarting
+			}
+			return isWaiting(r.state) == 0
+		})
+		results[i].WaitReason = new(reason.String())
+		if reason == planner.NoHostFits {
+			if noFits[w.shape] == nil {
+				noFits[w.shape] = e.explainNoFit(w.shape)
+			}
+			results[i].NoFit = noFits[w.shape]
+		}
+	}
+}
+
+func (e *engine) judgeWorkloads(r *Result) {
+	for i := range e.runs {
+		if run := &e.runs[i]; e.reached(e.deadline(run)) {
+			e.ledgers[run.workload].missedDeadlines += run.unfinished
+		}
+	}
+	blames := e.blamesByWorkload()
+	var violated, due float64
+	for i := range e.workloads {
+		w, l, out := &e.workloads[i], e.settle(int32(i)), &r.Workloads[i]
+		e.describe(w, l, out)
+		out.Causes = append(e.waitCauses(w, l), e.slowCauses(blames[int32(i)])...)
+		slices.SortStableFunc(out.Causes, func(a, b Cause) int { return cmp.Compare(b.Seconds, a.Seconds) })
+		if w.HasSLA() && l.due > 0 {
+			violated, due = violated+out.Wait+out.Slow, due+l.due
+			e.judgeSLA(i, l, out)
+		}
+		out.AtRisk = out.MissesSLA || out.MissedDeadlines > 0 || out.Stuck && !w.HasSLA()
+		if out.AtRisk {
+			r.Summary.WorkloadsAtRisk++
+			r.Summary.OK = false
+		}
+		if !w.Measured {
+			r.Summary.Unmeasured++
+		}
+	}
+	r.Summary.SLAViolation = optional(violated/due, due > 0)
+}
+
+func (e *engine) describe(w *workload, l *ledger, out *WorkloadResult) {
+	out.Name, out.Running, out.Waiting, out.Finished = w.Name, int(l.running), int(l.restarting+l.queued), int(l.finished)
+	out.FirstStart, out.Finish = optional(l.firstStart, l.firstStart != never), optional(l.lastFinish, int(l.runsOver) == w.Runs)
+	out.Wait, out.Slow, out.Stuck = l.restartWait+l.queueWait, l.slowTime, l.queued > 0
+	out.Evictions, out.MissedDeadlines = int(l.evictions), int(l.missedDeadlines)
+	out.Hosts = make([]string, 0, l.running)
+	e.eachReplica(w, func(r *replica) bool {
+		if r.state == running {
+			out.Hosts = append(out.Hosts, e.hostName(r.host))
+		}
+		return len(out.Hosts) < out.Running
+	})
+}
+
+func (e *engine) judgeSLA(index int, l *ledger, out *WorkloadResult) {
+	budget, worst := 1-e.workloads[index].SLATarget, l.most.violated/l.most.due
+	out.SLAViolation, out.WorstViolation = new(min(1, (out.Wait+out.Slow)/l.due)), new(min(1, worst))
+	out.WorstWindowAt = optional(l.worstWindow*e.plan.Settings.SLAWindow.Seconds(), worst > 0)
+	out.MissesSLA = worst > budget*(1+1e-9)+1e-15 // exactly on budget is within it, however it rounds
+	if l.heat != nil {
+		for i := range l.heat {
+			l.heat[i] /= float32(max(budget, MinBudget) * l.most.due)
+		}
+		e.detail.BudgetSpent[index] = l.heat
+	}
+}
+
+// MinBudget stands in for the error budget of a 100% target when a share of it is shown.
+const MinBudget = 1e-9

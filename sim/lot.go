@@ -1,0 +1,205 @@
+package sim
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"headroom/planner"
+)
+
+// obstacle is what a parked shape waits for more of.
+type obstacle uint8
+
+const (
+	quotaRoom obstacle = iota
+	salesRoom
+	hostRoom
+	obstacleCount
+)
+
+// lot holds the shapes that are parked behind one obstacle, in a k-d tree by what they need. Room
+// that comes free asks it for the first waiter that it could serve, so a shape that cannot start is
+// not looked at again until something that it lacked is freed.
+type lot struct {
+	obstacle obstacle
+	pool     *pool  // of a salesRoom or hostRoom lot
+	quota    *quota // of a quotaRoom lot
+	reach    uint8
+	critical bool
+	nodes    []lotNode
+}
+
+type lotNode struct {
+	least room   // that a shape parked below needs
+	head  int32  // the first waiter parked below, or none
+	shape *shape // at a leaf
+}
+
+var vacant = lotNode{least: room{math.MaxInt64, math.MaxInt64, math.MaxInt64, math.MaxInt64, math.MaxInt64}, head: none}
+
+func (e *engine) needAt(s *shape, o obstacle) room {
+	switch o {
+	case quotaRoom:
+		return roomOf(&s.request, 0)
+	case salesRoom:
+		return roomOf(&s.charge, 0)
+	}
+	return e.leastNeed(s)
+}
+
+// lotFor returns the lot in which the shape waits behind an obstacle, building it on first use.
+func (e *engine) lotFor(s *shape, o obstacle) *lot {
+	critical := s.tier == planner.OnlineCritical
+	home, candidates := &s.pool.hostLots[s.reach], s.pool.shapes
+	switch {
+	case o == quotaRoom:
+		home, candidates = &s.quota.lot, s.quota.shapes
+	case o == salesRoom && critical:
+		home = &s.pool.salesLots[1][s.reach]
+	case o == salesRoom:
+		home = &s.pool.salesLots[0][s.reach]
+	}
+	if *home == nil {
+		var members []lotNode
+		for _, other := range candidates {
+			if o == quotaRoom || other.reach == s.reach && (o == hostRoom || (other.tier == planner.OnlineCritical) == critical) {
+				members = append(members, lotNode{least: e.needAt(other, o), shape: other})
+			}
+		}
+		*home = &lot{obstacle: o, pool: s.pool, quota: s.quota, reach: s.reach, critical: critical, nodes: slices.Repeat([]lotNode{vacant}, treeSize(len(members)))}
+		(*home).split(1, members, 0)
+	}
+	return *home
+}
+
+// split halves the members by the next dimension in which they differ.
+func (l *lot) split(node int32, members []lotNode, dimension int) {
+	if len(members) == 1 {
+		l.nodes[node].shape = members[0].shape
+		members[0].shape.leaves[l.obstacle] = node
+		return
+	}
+	for range len(room{}) {
+		if slices.ContainsFunc(members, func(m lotNode) bool { return m.least[dimension] != members[0].least[dimension] }) {
+			break
+		}
+		dimension = (dimension + 1) % len(room{})
+	}
+	slices.SortFunc(members, func(a, b lotNode) int { return cmp.Compare(a.least[dimension], b.least[dimension]) })
+	l.split(2*node, members[:len(members)/2], (dimension+1)%len(room{}))
+	l.split(2*node+1, members[len(members)/2:], (dimension+1)%len(room{}))
+}
+
+func (l *lot) set(s *shape, need room, head int32) {
+	node := s.leaves[l.obstacle]
+	l.nodes[node].least, l.nodes[node].head = need, head
+	for node /= 2; node > 0; node /= 2 {
+		a, b := &l.nodes[2*node], &l.nodes[2*node+1]
+		joined := lotNode{least: least(&a.least, &b.least), head: min(a.head, b.head)}
+		if joined == l.nodes[node] {
+			return
+		}
+		l.nodes[node] = joined
+	}
+}
+
+func (l *lot) occupied() bool { return l != nil && l.nodes[1].head != none }
+
+func (e *engine) park(s *shape, o obstacle) {
+	s.lot = e.lotFor(s, o)
+	s.lot.set(s, e.needAt(s, o), s.head)
+	if o != quotaRoom {
+		s.pool.parked++
+	}
+}
+
+func (e *engine) unpark(s *shape) {
+	if s.lot == nil {
+		return
+	}
+	if s.lot.obstacle != quotaRoom {
+		s.pool.parked--
+	}
+	s.lot.set(s, vacant.least, none)
+	s.lot = nil
+}
+
+// opening is room that has come free in this instant, and the lot whose shapes may want it.
+type opening struct {
+	lot  *lot
+	host *host // for a hostRoom lot
+}
+
+// roomIn bounds what the opening offers at present.
+func (e *engine) roomIn(o opening) room {
+	switch l := o.lot; l.obstacle {
+	case quotaRoom:
+		left := l.quota.Room(&l.quota.used)
+		return roomOf(&left, 0).atLeastZero()
+	case salesRoom:
+		left := l.pool.salesRoom(l.critical)
+		free := roomOf(&left, 0)
+		if l.reach > 0 && len(l.pool.hosts) > 0 {
+			free.add(&e.preemptIndex(l.pool, l.reach)[1].removable, 1)
+		}
+		return free.atLeastZero()
+	}
+	return o.host.room(o.lot.reach)
+}
+
+// suits reports whether the opening is worth trying for a parked shape whose least need it holds.
+func (e *engine) suits(o opening, s *shape, free *room) bool {
+	if s.failedAt == e.releases {
+		return false
+	}
+	return o.host == nil || e.memoryNow(s) <= free[inUse] && e.fitsOnceCleared(s, o.host)
+}
+
+// lookup is a search of a lot for the first waiter, after the queue's cursor, that an opening suits.
+type lookup struct {
+	*engine
+	free  room
+	found turn
+}
+
+func (e *engine) firstFor(o opening) turn {
+	x := lookup{engine: e, found: turn{replica: none, opening: o}}
+	if o.lot.occupied() {
+		x.free = e.roomIn(o)
+		x.visit(1)
+	}
+	return x.found
+}
+
+func (x *lookup) visit(node int32) {
+	nodes := x.found.lot.nodes
+	n := &nodes[node]
+	if n.head >= x.found.replica || !x.free.holds(&n.least) {
+		return
+	}
+	if n.shape != nil {
+		if next := x.nextWaiter(n.shape); next < x.found.replica && x.suits(x.found.opening, n.shape, &x.free) {
+			x.found.replica, x.found.shape = next, n.shape
+		}
+		return
+	}
+	first := 2 * node
+	if nodes[first+1].head < nodes[first].head {
+		first++
+	}
+	x.visit(first)
+	x.visit(first ^ 1)
+}
+
+// wakeSuited wakes every shape below the node that the opening suits.
+func (e *engine) wakeSuited(o opening, free *room, node int32) {
+	switch n := &o.lot.nodes[node]; {
+	case n.head == none || !free.holds(&n.least):
+	case n.shape == nil:
+		e.wakeSuited(o, free, 2*node)
+		e.wakeSuited(o, free, 2*node+1)
+	case e.suits(o, n.shape, free):
+		e.wake(n.shape)
+	}
+}

@@ -1,0 +1,226 @@
+package sim
+
+import (
+	"math"
+
+	"headroom/planner"
+)
+
+// placeNode bounds the hosts below a node that could take anything at all.
+type placeNode struct {
+	room                room
+	leastLoad, mostLoad float64        // sold ÷ sellable, summed over CPU and memory
+	leastSlack          float64        // unsold CPU and GPU, of a host with GPU to spare
+	common              planner.Traits // those present on every host
+}
+
+func (e *engine) placeLeaf(index int32, n *placeNode) {
+	h := &e.hosts[index]
+	l := &h.pool.layout
+	if n.room = h.room(0); !n.room.holds(&h.pool.smallest) {
+		*n = placeNode{noRoom, never, 0, never, math.MaxUint8}
+		return
+	}
+	perUnit := &l.nodes[h.leaf].leastPerUnit
+	n.leastLoad = float64(h.scoredCPU)*perUnit[0] + float64(h.scoredMem)*perUnit[1]
+	n.mostLoad, n.leastSlack, n.common = n.leastLoad, never, h.present()
+	if n.room[planner.GPU] > 0 {
+		n.leastSlack = float64(n.room[planner.CPU])*l.perCPU + float64(h.sellable[planner.GPU]-h.sold[planner.GPU])*l.perGPU
+	}
+}
+
+func joinPlace(a, b, n *placeNode) {
+	n.room, n.common = most(&a.room, &b.room), a.common&b.common
+	n.leastLoad, n.mostLoad, n.leastSlack = lesser(a.leastLoad, b.leastLoad), -lesser(-a.mostLoad, -b.mostLoad), lesser(a.leastSlack, b.leastSlack)
+}
+
+// lesser is min without the care for NaN and signed zero.
+func lesser(a, b float64) float64 {
+	if b < a {
+		return b
+	}
+	return a
+}
+
+// scored is a charge as the allocation score counts it: asking for nothing still takes something.
+func (s *shape) scored() (cpu, memory int64) {
+	cpu, memory = s.charge[planner.CPU], s.charge[planner.Memory]
+	if cpu == 0 {
+		cpu = 100
+	}
+	if memory == 0 {
+		memory = 200
+	}
+	return cpu, memory
+}
+
+// merit ranks hosts for one replica. Lower is better, field by field.
+type merit struct {
+	rank  int32
+	score float64
+	turn  int32
+}
+
+var noMerit = merit{rank: none}
+
+// beats takes scores within rounding of each other as equal, so that an exact tie goes to the earlier host.
+func (m merit) beats(other merit) bool {
+	if m.rank != other.rank {
+		return m.rank < other.rank
+	}
+	if gap := m.score - other.score; math.Abs(gap) > 2e-15*(1+math.Abs(m.score)) {
+		return gap < 0
+	}
+	return m.turn < other.turn
+}
+
+// inTheWay ranks a GPU host after every other for work that needs no GPU.
+const inTheWay = 1 << 24
+
+// placement is a search for the best host, by branch and bound over the pool's index.
+type placement struct {
+	*engine
+	pool     *pool
+	shape    *shape
+	workload int32
+	need     room
+	cpu, mem float64
+	shuns    planner.Traits
+	rejects  []misfit
+	spread   []int32
+
+	policy                     planner.Policy
+	packs, spreads, avoidsGPUs bool
+
+	best      *host
+	bestMerit merit
+}
+
+// chooseHost returns the host that the pool's policy picks for a replica, or nil if none fits.
+func (e *engine) chooseHost(s *shape, workload int32) *host {
+	p := s.pool
+	if len(p.hosts) == 0 {
+		return nil
+	}
+	cpu, mem := s.scored()
+	search := placement{
+		engine: e, pool: p, shape: s, workload: workload, need: e.need(s), cpu: float64(cpu), mem: float64(mem),
+		shuns: s.traits.Shuns(), policy: p.Policy, bestMerit: noMerit,
+	}
+	if p.Policy == planner.Auto {
+		search.packs = s.request[planner.GPU] > 0
+		search.spreads = !search.packs && s.tier != planner.Offline
+		search.avoidsGPUs = !search.packs && p.Inventory[planner.GPU] > 0
+	}
+	if search.spreads || s.maxPerHost > 0 {
+		search.spread = e.spreadOf(workload)
+	}
+	if s.filter != nil {
+		search.rejects = e.rejections(s)
+	}
+	if search.run(); search.best == nil && search.shuns != 0 && p.Conflicts == planner.AvoidConflicts {
+		search.shuns = 0
+		search.run()
+	}
+	return search.best
+}
+
+func (x *placement) run() {
+	p := x.pool
+	if !x.shape.onlyOpened {
+		p.placing.refresh(&p.layout, x.placeLeaf, joinPlace)
+		x.visit(1, x.bound(1))
+		return
+	}
+	for _, index := range p.openedHosts {
+		leaf := x.hosts[index].leaf
+		x.placeLeaf(index, &p.placing.nodes[leaf])
+		x.visit(leaf, x.bound(leaf))
+	}
+}
+
+// bound is a merit that no fitting host below the node beats.
+func (x *placement) bound(node int32) merit {
+	n := &x.pool.placing.nodes[node]
+	if !n.room.holds(&x.need) || n.common&x.shuns != 0 || x.rejects != nil && x.rejects[node] != 0 {
+		return noMerit
+	}
+	fixed := &x.pool.layout.nodes[node]
+	m := merit{turn: fixed.firstHost}
+	if x.spread != nil {
+		if x.shape.maxPerHost > 0 && x.spread[node] >= x.shape.maxPerHost {
+			return noMerit
+		}
+		if x.spreads {
+			m.rank = x.spread[node]
+		}
+	}
+	if x.avoidsGPUs && !fixed.anyWithoutGPU {
+		m.rank += inTheWay
+	}
+	switch last := x.pool.lastChoice; {
+	case x.policy == planner.FirstFit:
+	case x.policy == planner.RoundRobin:
+		if m.turn = max(fixed.firstHost, last+1); fixed.lastHost <= last {
+			m.turn = fixed.firstHost + int32(len(x.hosts))
+		}
+	case x.packs:
+		m.score = n.leastSlack
+	case x.policy == planner.MostAllocated:
+		m.score = -(n.mostLoad + x.cpu*fixed.mostPerUnit[0] + x.mem*fixed.mostPerUnit[1])
+	default:
+		m.score = n.leastLoad + x.cpu*fixed.leastPerUnit[0] + x.mem*fixed.leastPerUnit[1]
+	}
+	return m
+}
+
+func (x *placement) visit(node int32, bound merit) {
+	if bound.rank == none || !bound.beats(x.bestMerit) {
+		return
+	}
+	if fixed := &x.pool.layout.nodes[node]; fixed.isLeaf() {
+		h := &x.hosts[fixed.firstHost]
+		if x.spreads && x.spread == nil {
+			bound.rank += x.replicasOn(h, x.workload)
+		}
+		if bound.beats(x.bestMerit) && x.misfit(x.shape, h, &h.tally) == 0 {
+			x.best, x.bestMerit = h, bound
+		}
+		return
+	}
+	first, second := 2*node, 2*node+1
+	a, b := x.bound(first), x.bound(second)
+	if b.beats(a) {
+		first, second, a, b = second, first, b, a
+	}
+	x.visit(first, a)
+	x.visit(second, b)
+}
+
+// spreadOf returns a large workload's replica counts by node, and nil for a small one. Without
+// them, a workload that is on most hosts would have every host looked at for each replica.
+func (e *engine) spreadOf(workload int32) []int32 {
+	w := &e.workloads[workload]
+	p := w.shape.pool
+	if w.spread == nil && int(w.perRun) >= max(16, len(p.hosts)/8) {
+		spread := make([]int32, len(p.layout.nodes))
+		for _, index := range p.hosts {
+			spread[e.hosts[index].leaf] = e.replicasOn(&e.hosts[index], workload)
+		}
+		for _, node := range p.layout.branches {
+			spread[node] = min(spread[2*node], spread[2*node+1])
+		}
+		w.spread = spread
+	}
+	return w.spread
+}
+
+func (w *workload) countOn(h *host, times int32) {
+	if w.spread == nil {
+		return
+	}
+	w.spread[h.leaf] += times
+	for node := h.leaf / 2; node > 0; node /= 2 {
+		w.spread[node] = min(w.spread[2*node], w.spread[2*node+1])
+	}
+}

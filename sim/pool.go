@@ -1,0 +1,93 @@
+package sim
+
+import (
+	"slices"
+
+	"headroom/planner"
+)
+
+// pool is a pool's present sales, and the indexes over its hosts and its waiting shapes.
+type pool struct {
+	*planner.Pool
+	index          int32
+	hosts          []int32
+	shapes         []*shape
+	capacity       planner.Amounts // of its active hosts
+	sales          planner.Sales
+	flow           flow
+	deviceSellable int64
+	lastChoice     int32 // for round-robin
+
+	layout      layout
+	placing     hostIndex[placeNode]
+	preempting  [maxBands + 1]*hostIndex[preemptNode] // by reach, built when first needed
+	smallest    room                                  // the least that any of its shapes needs
+	bandFloors  []int64                               // the lowest standing in each band
+	hostLots    [maxBands + 1]*lot                    // by reach
+	salesLots   [2][maxBands + 1]*lot                 // below critical and critical, by reach
+	parked      int
+	opened      bool
+	openedHosts []int32 // in this instant, those that may take a parked shape
+
+	gates   [2]gate // headroom, and what the guarantee leaves
+	history poolHistory
+}
+
+// quota is a quota's present use.
+type quota struct {
+	*planner.Quota
+	index   int32
+	shapes  []*shape
+	used    planner.Amounts
+	lot     *lot
+	opened  bool
+	gate    gate
+	history quotaHistory
+}
+
+func (e *engine) compilePools() {
+	e.pools = make([]pool, len(e.plan.Pools))
+	for i := range e.pools {
+		p := &e.plan.Pools[i]
+		e.pools[i] = pool{Pool: p, index: int32(i), deviceSellable: p.DeviceSellable(), lastChoice: -1}
+	}
+}
+
+// Standings are grouped in at most this many bands, for each of which a host keeps what could be
+// preempted. With more standings than bands the bounds are looser, and the results the same.
+const maxBands = 8
+
+func (p *pool) assignBands() {
+	standings := make([]int64, len(p.shapes))
+	for i, s := range p.shapes {
+		standings[i] = s.standing
+	}
+	slices.Sort(standings)
+	if standings = slices.Compact(standings); len(standings) < 2 {
+		return
+	}
+	bands := min(len(standings), maxBands)
+	bandOf := func(rank int) uint8 { return uint8(rank * bands / len(standings)) }
+	for rank, standing := range standings {
+		if int(bandOf(rank)) == len(p.bandFloors) {
+			p.bandFloors = append(p.bandFloors, standing)
+		}
+	}
+	for _, s := range p.shapes {
+		rank, _ := slices.BinarySearch(standings, s.standing)
+		if s.band = bandOf(rank); rank > 0 {
+			s.reach = bandOf(rank-1) + 1
+		}
+	}
+}
+
+// salesRoom is what the pool will still sell to a tier.
+func (p *pool) salesRoom(critical bool) planner.Amounts {
+	room := p.sales.Headroom()
+	if !critical {
+		for k, left := range p.Unguaranteed(&p.sales) {
+			room[k] = min(room[k], left)
+		}
+	}
+	return room
+}

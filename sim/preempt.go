@@ -1,0 +1,272 @@
+package sim
+
+import (
+	"math"
+	"slices"
+
+	"headroom/planner"
+)
+
+// preemptNode bounds, for the hosts below a node, what evicting the lowest bands can achieve.
+type preemptNode struct {
+	room      room // with all of them gone
+	free      room // with none gone
+	removable room // what they hold together
+	largest   room // what any one of them holds
+}
+
+func joinPreempt(a, b, n *preemptNode) {
+	*n = preemptNode{most(&a.room, &b.room), most(&a.free, &b.free), most(&a.removable, &b.removable), most(&a.largest, &b.largest)}
+}
+
+func preemptLeaf(h *host, reach uint8, n *preemptNode) {
+	*n = preemptNode{room: h.room(reach), free: h.free().atLeastZero()}
+	var residents int32
+	for i := range h.bands[:reach] {
+		b := &h.bands[i]
+		residents += b.residents
+		n.removable.add(&b.total, 1)
+		n.largest = most(&n.largest, &b.largest)
+	}
+	if residents == 0 || h.state != planner.Active {
+		*n = preemptNode{room: noRoom}
+	}
+}
+
+// preemptIndex returns the pool's up-to-date bounds for evicting from the lowest bands.
+func (e *engine) preemptIndex(p *pool, reach uint8) []preemptNode {
+	if p.preempting[reach] == nil {
+		index := newHostIndex[preemptNode](p)
+		p.preempting[reach] = &index
+	}
+	p.preempting[reach].refresh(&p.layout, func(index int32, n *preemptNode) { preemptLeaf(&e.hosts[index], reach, n) }, joinPreempt)
+	return p.preempting[reach].nodes
+}
+
+// victim is a resident, ready to be put in eviction order.
+type victim struct {
+	planner.Victim
+	replica int32
+	shape   *shape
+	devices uint64
+}
+
+func (e *engine) victim(r *resident) victim {
+	w, replica := &e.workloads[r.workload], &e.replicas[r.replica]
+	return victim{planner.Victim{Workload: w.Workload, Replica: e.number(r.replica), MemoryInUse: e.memoryNow(w.shape), Started: replica.since}, r.replica, w.shape, replica.devices}
+}
+
+func evictionOrder(a, b victim) int { return planner.EvictionOrder(&a.Victim, &b.Victim) }
+
+// victims appends the host's residents that stand below the given standing, unsorted.
+func (e *engine) victims(into []victim, h *host, below int64) []victim {
+	for i := range h.residents {
+		if r := &h.residents[i]; e.workloads[r.workload].shape.standing < below {
+			into = append(into, e.victim(r))
+		}
+	}
+	return into
+}
+
+// inEvictionOrder returns all the host's residents, first to go first. The slice is reused.
+func (e *engine) inEvictionOrder(h *host) []victim {
+	e.trial.victims = e.victims(e.trial.victims[:0], h, math.MaxInt64)
+	slices.SortFunc(e.trial.victims, evictionOrder)
+	return e.trial.victims
+}
+
+// trial is a host and its pool with some replicas tentatively removed.
+type trial struct {
+	tally
+	sales   planner.Sales
+	victims []victim
+	chosen  []victim // of the best host so far
+}
+
+func (t *trial) begin(h *host) {
+	devices := append(t.devices[:0], h.devices...)
+	t.tally, t.sales = h.tally, h.pool.sales
+	t.devices = devices
+}
+
+func (t *trial) count(v *victim, times int64) {
+	t.tally.count(v.shape, v.MemoryInUse, v.devices, times)
+	t.sales.Record(&v.shape.charge, v.shape.tier, times)
+}
+
+// fitsOnceCleared reports whether the host would fit the shape with all that it may preempt gone.
+func (e *engine) fitsOnceCleared(s *shape, h *host) bool {
+	if s.reach == 0 {
+		return e.misfit(s, h, &h.tally) == 0
+	}
+	t := &e.trial
+	t.begin(h)
+	for i := range h.residents {
+		r := &h.residents[i]
+		if lower := e.workloads[r.workload].shape; lower.standing < s.standing {
+			t.tally.count(lower, e.memoryNow(lower), e.replicas[r.replica].devices, -1)
+		}
+	}
+	return e.misfit(s, h, &t.tally) == 0
+}
+
+// fewestVictims removes replicas in eviction order until the shape passes the pool's checks and
+// fits the host, then puts back those that can be spared. It returns nil if no removal is enough.
+func (e *engine) fewestVictims(s *shape, h *host) []victim {
+	t := &e.trial
+	t.begin(h)
+	passes := func() bool {
+		return s.pool.Admits(&t.sales, &s.charge, s.tier) == planner.NotWaiting && e.misfit(s, h, &t.tally) == 0
+	}
+	t.victims = e.victims(t.victims[:0], h, s.standing)
+	slices.SortFunc(t.victims, evictionOrder)
+	removed := 0
+	for ; !passes(); removed++ {
+		if removed == len(t.victims) {
+			return nil
+		}
+		t.count(&t.victims[removed], -1)
+	}
+	victims := t.victims[:removed]
+	for i := removed - 2; i >= 0; i-- { // the last one removed was needed
+		if t.count(&victims[i], 1); passes() {
+			victims = slices.Delete(victims, i, i+1)
+		} else {
+			t.count(&victims[i], -1)
+		}
+	}
+	return victims
+}
+
+// harm ranks hosts for a preemption. Lower is better, field by field.
+type harm struct {
+	standing int64 // of the highest victim
+	victims  int64
+	host     int32
+}
+
+func (h harm) below(other harm) bool {
+	if h.standing != other.standing {
+		return h.standing < other.standing
+	}
+	return h.victims < other.victims || h.victims == other.victims && h.host < other.host
+}
+
+var noHarm = harm{standing: math.MaxInt64}
+
+// preemption is a search for the host on which a waiter does the least harm.
+type preemption struct {
+	*engine
+	shape    *shape
+	need     room
+	deficit  room // what the pool lacks, which one host's victims must cover
+	rejects  []misfit
+	nodes    []preemptNode
+	floor    int64 // the least standing that a host not yet seen can have as its highest victim
+	best     *host
+	bestHarm harm
+}
+
+func (e *engine) newPreemption(s *shape) preemption {
+	x := preemption{engine: e, shape: s, need: e.need(s), bestHarm: noHarm}
+	for k, left := range s.pool.salesRoom(s.tier == planner.OnlineCritical) {
+		if s.charge[k] > 0 {
+			x.deficit[k] = max(0, s.charge[k]-left)
+		}
+	}
+	if s.filter != nil {
+		x.rejects = e.rejections(s)
+	}
+	return x
+}
+
+// preempt makes room for a replica of the shape, and returns the host, or nil if it cannot.
+func (e *engine) preempt(s *shape, workload int32) *host {
+	p, x := s.pool, e.newPreemption(s)
+	if s.onlyOpened {
+		for _, index := range p.openedHosts {
+			if free := e.hosts[index].room(s.reach); free.holds(&x.need) {
+				x.try(&e.hosts[index])
+			}
+		}
+	}
+	// Each round admits one more band. A host found in an earlier one beats all that come later.
+	for reach := uint8(1); reach <= s.reach && !s.onlyOpened && x.bestHarm.standing >= p.bandFloors[reach-1]; reach++ {
+		x.nodes, x.floor = e.preemptIndex(p, reach), p.bandFloors[reach-1]
+		x.visit(1, x.bound(1))
+	}
+	if x.best != nil {
+		for _, v := range e.trial.chosen {
+			e.evict(v.replica, planner.Preempted, workload)
+		}
+	}
+	return x.best
+}
+
+func (x *preemption) mayHold(node int32) bool {
+	return x.nodes[node].room.holds(&x.need) && (x.rejects == nil || x.rejects[node] == 0)
+}
+
+// bound is a harm that no host below the node stays under.
+func (x *preemption) bound(node int32) harm {
+	n := &x.nodes[node]
+	if !x.mayHold(node) || !n.removable.holds(&x.deficit) {
+		return noHarm
+	}
+	bound := harm{x.floor, 1, x.shape.pool.layout.nodes[node].firstHost}
+	for i, largest := range n.largest {
+		if short := max(x.need[i]-n.free[i], x.deficit[i]); short > largest*bound.victims && largest > 0 {
+			bound.victims = (short + largest - 1) / largest
+		}
+	}
+	return bound
+}
+
+func (x *preemption) visit(node int32, bound harm) {
+	if !bound.below(x.bestHarm) {
+		return
+	}
+	if fixed := &x.shape.pool.layout.nodes[node]; fixed.isLeaf() {
+		x.try(&x.hosts[fixed.firstHost])
+		return
+	}
+	first, second := 2*node, 2*node+1
+	a, b := x.bound(first), x.bound(second)
+	if b.below(a) {
+		first, second, a, b = second, first, b, a
+	}
+	x.visit(first, a)
+	x.visit(second, b)
+}
+
+func (x *preemption) try(h *host) {
+	victims := x.fewestVictims(x.shape, h)
+	if len(victims) == 0 {
+		return
+	}
+	if found := (harm{victims[len(victims)-1].shape.standing, int64(len(victims)), h.index}); found.below(x.bestHarm) {
+		x.best, x.bestHarm = h, found
+		x.trial.chosen = append(x.trial.chosen[:0], victims...)
+	}
+}
+
+// anyHostClears reports whether some host could take the shape, by preemption or as it is, if only
+// the pool would sell.
+func (e *engine) anyHostClears(s *shape, workload int32) bool {
+	if s.onlyOpened {
+		return true // the host that woke it could; if it no longer can, that costs one more try
+	}
+	x := e.newPreemption(s)
+	x.nodes = e.preemptIndex(s.pool, s.reach)
+	return x.anyClears(1) || e.chooseHost(s, workload) != nil
+}
+
+func (x *preemption) anyClears(node int32) bool {
+	if !x.mayHold(node) {
+		return false
+	}
+	if fixed := &x.shape.pool.layout.nodes[node]; fixed.isLeaf() {
+		return x.fitsOnceCleared(x.shape, &x.hosts[fixed.firstHost])
+	}
+	return x.anyClears(2*node) || x.anyClears(2*node+1)
+}

@@ -1,0 +1,111 @@
+// Package sim replays a plan: it places replicas, shares hosts among them, evicts, and judges.
+//
+// Time is continuous. The engine jumps from one change to the next, and at each one recomputes only
+// the hosts on which something changed. The same plan gives the same result on any number of cores,
+// because parallel work touches one host each and is merged in a fixed order.
+package sim
+
+import (
+	"context"
+	"math"
+
+	"headroom/planner"
+)
+
+// Options say what to keep beyond the result. None of them changes it.
+type Options struct {
+	Detail   bool
+	Watch    *Watch
+	Progress func(share float64) // called now and then with the share of the horizon replayed
+}
+
+// Changes closer than this, in seconds, are one instant. It is just under a microsecond so that
+// rounding cannot merge two changes that are exactly a microsecond apart.
+const instant = 0.999e-6
+
+var never = math.Inf(1)
+
+// engine is the state of one replay. Hosts, workloads and the rest refer to each other by index.
+type engine struct {
+	plan         *planner.Plan
+	ctx          context.Context
+	now, horizon float64
+
+	hosts     []host
+	pools     []pool
+	quotas    []quota
+	workloads []workload
+	demands   []demand // by workload
+	ledgers   []ledger // by workload
+	shapes    []shape
+	runs      []run
+	replicas  []replica // in the order that waiters are tried
+
+	calendar
+	curves
+	queue
+	records
+
+	finishes     timers  // by host: when its next task finishes
+	changedHosts markSet // whose shares must be worked out again
+	memoryHosts  markSet // whose memory use must be checked
+	changedPools markSet
+	changedQuota markSet
+	workers      []worker
+	trial        trial
+}
+
+// Replay runs the plan to its horizon. It fails only if the context ends first.
+func Replay(ctx context.Context, plan *planner.Plan, options Options) (*Result, error) {
+	e := compile(ctx, plan, options)
+	for steps := 0; ; steps++ {
+		e.step()
+		if steps%16 == 0 {
+			if ctx.Err() != nil {
+				break
+			}
+			if options.Progress != nil {
+				options.Progress(e.now / e.horizon)
+			}
+		}
+		next := e.nextChange()
+		if next > e.horizon-instant {
+			break
+		}
+		e.now = next
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return e.conclude(), nil
+}
+
+// step plays one instant, in the order that the model fixes.
+func (e *engine) step() {
+	e.finishTasks()
+	e.endServices()
+	e.changeHosts()
+	e.changeCurves()
+	e.evictForMemory()
+	e.admitDue()
+	e.startWaiters()
+	e.shareHosts()
+	e.record()
+}
+
+// nextChange returns the time of the next instant.
+func (e *engine) nextChange() float64 {
+	scheduled := min(e.calendar.next(), e.curves.timers.earliest())
+	finish := e.finishes.earliest()
+	next := finish
+	if scheduled < finish+instant { // a time that the plan states is exact, so it names the instant
+		next = scheduled
+	}
+	if e.reached(next) {
+		return e.now
+	}
+	return next
+}
+
+// reached reports whether a time is within the present instant, or before it.
+func (e *engine) reached(time float64) bool { return time < e.now+instant }

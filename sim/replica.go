@@ -1,0 +1,174 @@
+package sim
+
+import (
+	"math"
+
+	"headroom/planner"
+)
+
+type replicaState uint8
+
+const (
+	notDue replicaState = iota
+	restarting
+	queued
+	running
+	finished
+	stateCount
+)
+
+// replica is one copy of a workload, in one run.
+type replica struct {
+	run, workload int32
+	host          int32
+	seat          int32    // among its host's residents
+	curveSeats    [2]int32 // among the followers of its load curve and its memory curve
+	state         replicaState
+	wasDue        bool
+	since         float64 // when it started or, once evicted, when it may queue again
+	workLeft      float64 // seconds; of a running task, right only while its rate is 0
+	devices       uint64
+}
+
+// number is the replica's number as results give it, from 1 and on through the runs.
+func (e *engine) number(id int32) int {
+	r := &e.runs[e.replicas[id].run]
+	return int(r.number*e.workloads[r.workload].perRun + id - r.first + 1)
+}
+
+// become moves a replica to a state, and keeps its host, the queue and the ledger in step.
+func (e *engine) become(id int32, state replicaState) {
+	r := &e.replicas[id]
+	s := e.workloads[r.workload].shape
+	switch r.state {
+	case running:
+		e.leaveHost(id)
+	case queued:
+		e.dequeue(id, s)
+	}
+	e.enter(r.workload, r.state, state)
+	if r.state = state; state == queued {
+		e.enqueue(id, s)
+	}
+}
+
+// start runs a replica on a host, without any check.
+func (e *engine) start(id int32, h *host) {
+	e.become(id, running)
+	r := &e.replicas[id]
+	s := e.workloads[r.workload].shape
+	if s.traits.Shuns()&h.present() != 0 {
+		e.recordConflicts(r.workload, h)
+	}
+	r.host, r.seat, r.since, r.devices = h.index, int32(len(h.residents)), e.now, devicesFor(s, h)
+	h.residents = append(h.residents, resident{workload: r.workload, replica: id, blame: none, finishAt: never})
+	e.follow(id)
+	e.charge(r, h, 1)
+}
+
+func (e *engine) leaveHost(id int32) {
+	r := &e.replicas[id]
+	h := &e.hosts[r.host]
+	if seated := &h.residents[r.seat]; seated.culprit != 0 {
+		h.setCulprit(seated, 0, e.now)
+		e.countSlow(r.workload, -1)
+	}
+	e.replicas[swapRemove(&h.residents, r.seat).replica].seat = r.seat
+	e.unfollow(id)
+	e.charge(r, h, -1)
+	e.freeHost(h)
+	if q := e.workloads[r.workload].shape.quota; q != nil {
+		e.freeQuota(q)
+	}
+}
+
+// charge counts a replica in, or with times at -1 out of, its host, pool and quota.
+func (e *engine) charge(r *replica, h *host, times int64) {
+	w, d := &e.workloads[r.workload], &e.demands[r.workload]
+	s, need := w.shape, e.need(w.shape)
+	h.count(s, need[inUse], r.devices, times)
+	cpu, memory := s.scored()
+	h.scoredCPU, h.scoredMem = h.scoredCPU+cpu*times, h.scoredMem+memory*times
+	if d.network > 0 {
+		h.networkUsers += int32(times)
+	}
+	if r.devices != 0 {
+		h.gpuUsers += int32(times)
+	}
+	if len(h.bands) > 0 {
+		b := &h.bands[s.band]
+		b.total.add(&need, times)
+		_, need[inUse] = e.memoryRange(s)
+		b.largest = most(&b.largest, &need)
+		if b.residents += int32(times); b.residents == 0 {
+			b.largest = room{}
+		}
+	}
+	w.countOn(h, int32(times))
+	if h.state == planner.Active {
+		s.pool.sales.Record(&s.charge, s.tier, times)
+	}
+	if s.quota != nil {
+		s.quota.used.Add(&s.request, times)
+		e.changedQuota.add(s.quota.index)
+	}
+	h.reindex()
+	e.changedHosts.add(h.index)
+}
+
+// evict stops a running replica, which then waits out the restart delay. by is the workload that
+// preempted it, or none.
+func (e *engine) evict(id int32, reason planner.EvictionReason, by int32) {
+	r := &e.replicas[id]
+	if w := &e.workloads[r.workload]; w.IsTask() {
+		work, kept := seconds(w.Duration), 0.0
+		done := work - e.workLeft(&e.hosts[r.host].residents[r.seat])
+		if w.Checkpoint != planner.Never {
+			kept = math.Floor((done+instant)/w.Checkpoint.Seconds()) * w.Checkpoint.Seconds()
+		}
+		r.workLeft = max(0, work-kept)
+		e.lostWork += max(0, done-kept)
+	}
+	e.evictions = append(e.evictions, eviction{e.now, id, r.host, by, reason})
+	e.ledgers[r.workload].evictions++
+	e.become(id, restarting)
+	r.since = e.now + e.plan.Settings.RestartDelay.Seconds()
+	e.restarts.entries = append(e.restarts.entries, entry{r.since, id})
+}
+
+func (e *engine) workLeft(r *resident) float64 {
+	if r.rate == 0 {
+		return e.replicas[r.replica].workLeft
+	}
+	return (r.finishAt - e.now) * r.rate
+}
+
+// finishTasks finishes every task whose work is done.
+func (e *engine) finishTasks() {
+	for e.reached(e.finishes.earliest()) {
+		h := &e.hosts[e.finishes.first()]
+		e.finishes.set(h.index, never) // sharing the host again sets it
+		for i := len(h.residents) - 1; i >= 0; i-- {
+			if r := h.residents[i]; e.reached(r.finishAt) {
+				e.finishTask(r.replica)
+			}
+		}
+	}
+}
+
+func (e *engine) finishTask(id int32) {
+	e.become(id, finished)
+	index := e.replicas[id].run
+	r := &e.runs[index]
+	if !(e.now < e.deadline(r)+instant) {
+		e.ledgers[r.workload].missedDeadlines++
+	}
+	e.tasksFinished, e.makespan = e.tasksFinished+1, e.now
+	if r.unfinished--; r.unfinished == 0 {
+		e.finishRun(index)
+	}
+}
+
+func (e *engine) deadline(r *run) float64 {
+	return r.chainStart + seconds(e.workloads[r.workload].Deadline)
+}

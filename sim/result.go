@@ -1,0 +1,180 @@
+package sim
+
+import "headroom/planner"
+
+// Result is the outcome of a replay. Times are seconds, shares run from 0 to 1, means are over the
+// horizon, and a nil number does not apply.
+type Result struct {
+	Summary    Summary          `json:"summary"`
+	Pools      []PoolResult     `json:"pools"`
+	Workloads  []WorkloadResult `json:"workloads"`
+	Quotas     []QuotaResult    `json:"quotas"`
+	Evictions  []Eviction       `json:"evictions"`
+	Candidates []Candidate      `json:"candidates"`
+	Conflicts  []Conflict       `json:"conflicts"`
+
+	Plan   *planner.Plan `json:"-"`
+	Detail *Detail       `json:"-"` // if the options asked for it
+	Watch  *HostWatch    `json:"-"` // likewise
+}
+
+// Summary holds the figures of the whole plan.
+type Summary struct {
+	OK              bool     `json:"ok"`
+	Horizon         float64  `json:"horizon_s"`
+	Hosts           int      `json:"hosts"`
+	Replicas        int      `json:"replicas"`
+	Evictions       int      `json:"evictions"`
+	SLAViolation    *float64 `json:"sla_violation"`
+	WorkloadsAtRisk int      `json:"workloads_at_risk"`
+	TasksFinished   int      `json:"tasks_finished"`
+	Makespan        *float64 `json:"makespan_s"`
+	LostWork        float64  `json:"lost_work_s"`
+	Energy          float64  `json:"energy_kwh"`
+	Cost            float64  `json:"cost"`
+	Price           float64  `json:"price"`
+	Unmeasured      int      `json:"workloads_unmeasured"`
+}
+
+// ByKind holds one value for each kind, under the kind's name in results.
+type ByKind[T any] struct {
+	CPU     T `json:"cpu_millicore"`
+	Memory  T `json:"memory_mib"`
+	Network T `json:"network_mbps"`
+	GPU     T `json:"gpu_milli"`
+}
+
+// Of returns the value for a kind.
+func (b *ByKind[T]) Of(k planner.Kind) *T {
+	return [planner.KindCount]*T{&b.CPU, &b.Memory, &b.Network, &b.GPU}[k]
+}
+
+// PoolResult is what a pool had, sold and used.
+type PoolResult struct {
+	Name string `json:"name"`
+	ByKind[Supply]
+}
+
+// Supply is one kind in one pool. Every field is nil for a network that is not modelled.
+type Supply struct {
+	Capacity *int64 `json:"capacity"` // this and the next three are at the end
+	Sellable *int64 `json:"sellable"`
+	Sold     *int64 `json:"sold"`
+	Headroom *int64 `json:"headroom"`
+
+	MinHeadroom   *int64   `json:"min_headroom"`
+	MinHeadroomAt *float64 `json:"min_headroom_at_s"`
+	MeanWanted    *float64 `json:"mean_wanted"`
+	MeanGranted   *float64 `json:"mean_granted"`
+
+	PeakSold     *float64 `json:"peak_sold_share"` // of sellable
+	PeakSoldAt   *float64 `json:"peak_sold_at_s"`
+	PeakWanted   *float64 `json:"peak_wanted_share"` // of capacity
+	PeakWantedAt *float64 `json:"peak_wanted_at_s"`
+	RunsOutAt    *float64 `json:"runs_out_at_s"` // when it is first sold out, or wanted beyond its capacity
+}
+
+// WorkloadResult is how one workload fared.
+type WorkloadResult struct {
+	Name       string   `json:"name"`
+	Running    int      `json:"running"` // this and the next four are at the end
+	Waiting    int      `json:"waiting"`
+	Finished   int      `json:"finished"`
+	WaitReason *string  `json:"wait_reason"`
+	Hosts      []string `json:"hosts"`
+
+	FirstStart      *float64 `json:"first_start_s"`
+	Finish          *float64 `json:"finish_s"`
+	Wait            float64  `json:"wait_s"`
+	Slow            float64  `json:"slow_s"`
+	Evictions       int      `json:"evictions"`
+	SLAViolation    *float64 `json:"sla_violation"`
+	WorstViolation  *float64 `json:"worst_violation"`
+	WorstWindowAt   *float64 `json:"worst_window_at_s,omitempty"`
+	MissedDeadlines int      `json:"missed_deadlines"`
+	AtRisk          bool     `json:"at_risk"`
+
+	Causes []Cause `json:"causes,omitempty"` // of its time waiting or slow, largest first
+	NoFit  *NoFit  `json:"no_fit,omitempty"` // if it ends waiting because no host fits
+
+	MissesSLA bool `json:"-"`
+	Stuck     bool `json:"-"` // it ends waiting, and not merely to restart
+}
+
+// Cause is a share of a workload's replica-seconds waiting or slow.
+type Cause struct {
+	Reason    string  `json:"reason"`
+	Neighbour string  `json:"neighbour,omitempty"` // the workload that took most of what it lacked
+	Host      string  `json:"host,omitempty"`      // where that lasted longest
+	Seconds   float64 `json:"seconds"`
+
+	Wait     planner.WaitReason `json:"-"` // one of these two is set
+	Slowdown Slowdown           `json:"-"`
+}
+
+// NoRoom stands for the last three wait reasons of a workload without an SLA. Telling them apart
+// second by second would slow deep batch queues, and no violation rests on it.
+const NoRoom = "no room in the pool"
+
+// NoFit says why none of a pool's active hosts fits a replica. A host can fail on several counts.
+type NoFit struct {
+	Hosts   int          `json:"hosts"`
+	Failed  []FailedOn   `json:"failed"`
+	Nearest *NearestMiss `json:"nearest"`
+}
+
+// FailedOn counts the hosts that failed one condition.
+type FailedOn struct {
+	Condition string `json:"condition"`
+	Hosts     int    `json:"hosts"`
+}
+
+// NearestMiss is the host that came closest, and what it was short of.
+type NearestMiss struct {
+	Host   string        `json:"host"`
+	Failed []string      `json:"failed"`
+	Short  ByKind[int64] `json:"short"`
+}
+
+// QuotaResult is the use of one quota.
+type QuotaResult struct {
+	Product string `json:"product"`
+	Env     string `json:"env"`
+	ByKind[QuotaUse]
+}
+
+// QuotaUse is one kind of one quota.
+type QuotaUse struct {
+	Ceiling *int64  `json:"ceiling"`
+	Peak    int64   `json:"peak"`
+	PeakAt  float64 `json:"peak_at_s"`
+	Used    int64   `json:"used"` // at the end
+}
+
+// Eviction is one replica stopped against its will.
+type Eviction struct {
+	Time     float64 `json:"time_s"`
+	Workload string  `json:"workload"`
+	Replica  int     `json:"replica"`
+	Host     string  `json:"host"`
+	Reason   string  `json:"reason"`
+	By       string  `json:"by,omitempty"` // the workload that preempted it
+}
+
+// Candidate is the replica that a host would have evicted next, at its highest memory use.
+type Candidate struct {
+	Host        string  `json:"host"`
+	Workload    string  `json:"workload"`
+	Replica     int     `json:"replica"`
+	Time        float64 `json:"time_s"`
+	Margin      int64   `json:"margin_mib"`
+	MarginShare float64 `json:"margin_share"` // of the host's memory
+}
+
+// Conflict is two workloads that shared a host and should not have.
+type Conflict struct {
+	A      string `json:"a"`
+	B      string `json:"b"`
+	Host   string `json:"host"`
+	Reason string `json:"reason"`
+}

@@ -1,0 +1,165 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+
+	"headroom/planner"
+	"headroom/planner/gpu"
+)
+
+// shape is a set of workloads whose replicas pass and fail the same checks. If its first waiter
+// cannot start, none can, so a queue of thousands costs one try.
+type shape struct {
+	shapeKey
+	index     int32
+	pool      *pool
+	quota     *quota // nil if it has none
+	charge    planner.Amounts
+	wholeGPUs int
+	hasSLA    bool
+	band      uint8 // its own, among the pool's bands of standing
+	reach     uint8 // how many bands hold replicas that it may preempt
+
+	slot, slotEnd int32 // its replicas' places in the queue
+	head          int32 // its first waiter, or none
+	awake         bool  // it will be tried
+	lot           *lot  // where it is parked, if it is
+	leaves        [obstacleCount]int32
+	onlyOpened    bool   // only hosts opened in this instant can take it
+	failedAt      uint64 // the count of releases when it last failed
+	curveSeat     int32  // its place among the waiting shapes of its memory curve
+
+	reasons reasonClock
+}
+
+// shapeKey is everything that the checks read.
+type shapeKey struct {
+	request     planner.Amounts
+	gpuMemory   int64
+	memoryUse   float64 // at curve value 1
+	memoryLimit int64
+	standing    int64
+	filter      *hostFilter // nil if any host will do
+	poolIndex   int32
+	quotaIndex  int32
+	memoryCurve int32
+	only        int32 // the one workload, if max_per_host makes its own replicas matter
+	maxPerHost  int32
+	tier        planner.Tier
+	traits      planner.Traits
+	pinned      bool
+}
+
+func (e *engine) compileShapes() {
+	indexOf, filters := map[shapeKey]int32{}, map[string]*hostFilter{}
+	shapeOf, examples := make([]int32, len(e.workloads)), []int32{}
+	var keys []shapeKey
+	for i := range e.workloads {
+		w := e.workloads[i].Workload
+		key := shapeKey{
+			request: w.Request, gpuMemory: w.GPUMemory, memoryUse: w.Use(planner.Memory), memoryLimit: w.MemoryLimit,
+			standing: e.pools[w.Pool].Standing(w), poolIndex: w.Pool, quotaIndex: w.Quota, memoryCurve: curveSlot(w.MemoryCurve),
+			tier: w.Tier, traits: w.Traits(), pinned: w.PinnedCPU, filter: filterOf(w, filters),
+		}
+		if w.MaxPerHost > 0 {
+			key.only, key.maxPerHost = int32(i), int32(w.MaxPerHost)
+		}
+		index, known := indexOf[key]
+		if !known {
+			index = int32(len(keys))
+			indexOf[key], keys, examples = index, append(keys, key), append(examples, int32(i))
+		}
+		shapeOf[i] = index
+	}
+	e.shapes = make([]shape, len(keys))
+	for i, key := range keys {
+		s, w := &e.shapes[i], e.workloads[examples[i]].Workload
+		*s = shape{shapeKey: key, index: int32(i), pool: &e.pools[w.Pool], wholeGPUs: w.WholeGPUs(), head: none}
+		s.charge = s.pool.Charge(w)
+		s.pool.shapes = append(s.pool.shapes, s)
+		if w.Quota != planner.None {
+			s.quota = &e.quotas[w.Quota]
+			s.quota.shapes = append(s.quota.shapes, s)
+		}
+	}
+	for i := range e.workloads {
+		w := &e.workloads[i]
+		w.shape = &e.shapes[shapeOf[i]]
+		w.shape.hasSLA = w.shape.hasSLA || w.HasSLA()
+	}
+	for i := range e.pools {
+		e.pools[i].assignBands()
+	}
+}
+
+// memoryNow is what one replica of the shape has in use at present.
+func (e *engine) memoryNow(s *shape) int64 {
+	return planner.MemoryInUse(s.memoryUse, e.levels[s.memoryCurve])
+}
+
+// memoryRange is the least and the most that one replica of the shape ever has in use.
+func (e *engine) memoryRange(s *shape) (least, most int64) {
+	low, high := 1.0, 1.0
+	if s.memoryCurve != constant {
+		curve := &e.plan.Curves[s.memoryCurve-1]
+		low, high = curve.Min, curve.Max
+	}
+	return planner.MemoryInUse(s.memoryUse, low), planner.MemoryInUse(s.memoryUse, high)
+}
+
+// refusal is the first check before the choice of a host that the shape fails.
+func (e *engine) refusal(s *shape) planner.WaitReason {
+	if s.memoryLimit != planner.Unlimited && e.memoryNow(s) > s.memoryLimit {
+		return planner.OverOwnMemoryLimit
+	}
+	if s.quota != nil {
+		if reason := s.quota.Admits(&s.quota.used, &s.request); reason != planner.NotWaiting {
+			return reason
+		}
+	} else if len(e.quotas) > 0 {
+		return planner.NoQuota
+	}
+	return s.pool.Admits(&s.pool.sales, &s.charge, s.tier)
+}
+
+// hostFilter is the part of fitting that never changes: selector, GPU model and GPU memory.
+type hostFilter struct {
+	selector  []planner.Label
+	models    []string
+	gpuMemory int64
+	rejects   []misfit // by node of the pool's index; above the leaves, nonzero if every host below is rejected
+}
+
+func filterOf(w *planner.Workload, known map[string]*hostFilter) *hostFilter {
+	if w.Selector == nil && w.GPUModels == nil && w.GPUMemory == 0 {
+		return nil
+	}
+	key := fmt.Sprintf("%d %q %q %d", w.Pool, w.Selector, w.GPUModels, w.GPUMemory)
+	if known[key] == nil {
+		f := &hostFilter{selector: w.Selector, gpuMemory: w.GPUMemory}
+		for _, model := range w.GPUModels {
+			f.models = append(f.models, gpu.Canonical(model))
+		}
+		known[key] = f
+	}
+	return known[key]
+}
+
+// rejections works the filter out for the pool's hosts, the first time that it is needed.
+func (e *engine) rejections(s *shape) []misfit {
+	f := s.filter
+	if f.rejects == nil {
+		f.rejects = make([]misfit, len(s.pool.layout.nodes))
+		for _, index := range s.pool.hosts {
+			h := &e.hosts[index]
+			f.rejects[h.leaf] = unless(h.row.Matches(f.selector), wrongLabels) |
+				unless(f.models == nil || slices.Contains(f.models, h.gpuModel), wrongGPUModel) |
+				unless(f.gpuMemory <= h.row.GPUMemory, lacksGPUMemory)
+		}
+		for _, node := range s.pool.layout.branches {
+			f.rejects[node] = min(f.rejects[2*node], f.rejects[2*node+1])
+		}
+	}
+	return f.rejects
+}

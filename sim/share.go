@@ -1,0 +1,278 @@
+package sim
+
+import (
+	"math/bits"
+	"slices"
+
+	"headroom/planner"
+)
+
+// demand is what sharing a host needs to know of a workload. Amounts are at load 1.
+type demand struct {
+	cpu, cpuCap, cpuWeight float64
+	bandwidth              float64
+	memory                 float64
+	memoryLimit            int64
+	curves                 [2]int32 // slots, for load and for memory
+	sensitivity            int32
+	tier                   planner.Tier
+	band                   uint8
+	pinned, task           bool
+	slowAt                 float64 // the speed below which it is slow; 0 without an SLA
+
+	network, networkWeight       float64
+	gpu, gpuWeight, gpuBandwidth float64 // on each of its devices
+}
+
+func newDemand(w *workload) demand {
+	d := demand{
+		cpu: w.Use(planner.CPU), cpuCap: float64(w.Request[planner.CPU]), cpuWeight: float64(max(1, w.Request[planner.CPU])),
+		bandwidth: w.Bandwidth, memory: w.Use(planner.Memory), memoryLimit: w.MemoryLimit,
+		curves: [2]int32{curveSlot(w.Curve), curveSlot(w.MemoryCurve)}, sensitivity: w.Sensitivity,
+		tier: w.Tier, band: w.shape.band, pinned: w.PinnedCPU, task: w.IsTask(),
+		networkWeight: float64(max(1, w.Request[planner.Network])),
+		gpu:           w.Use(planner.GPU) / float64(max(1, w.WholeGPUs())), gpuWeight: float64(min(w.Request[planner.GPU], planner.WholeGPU)), gpuBandwidth: w.GPUBandwidth,
+	}
+	if w.Burstable && !w.PinnedCPU {
+		d.cpuCap = float64(w.CPULimit)
+	}
+	if w.shape.pool.Models(planner.Network) {
+		d.network = w.Use(planner.Network)
+	}
+	if w.HasSLA() {
+		d.slowAt = 1 / (w.MaxSlowdown * (1 + 1e-9))
+	}
+	return d
+}
+
+// seat is one resident while its host is being shared.
+type seat struct {
+	*demand
+	load         float64
+	wanted, cpu  float64 // CPU wanted, and granted
+	draw         float64 // memory bandwidth
+	networkShare float64 // granted ÷ wanted
+	gpuShare     float64
+	gpuFactor    float64
+}
+
+// shareHosts works out the speed of every replica on the hosts that changed.
+func (e *engine) shareHosts() {
+	e.eachHost(e.changedHosts.list, (*engine).share)
+	for _, index := range e.changedHosts.list {
+		h := &e.hosts[index]
+		e.finishes.set(index, h.nextFinish)
+		h.pool.flow.add(&h.reported, -1)
+		h.pool.flow.add(&h.flow, 1)
+		h.reported = h.flow
+		e.changedPools.add(h.pool.index)
+	}
+	e.changedHosts.clear()
+	for i := range e.workers {
+		for _, delta := range e.workers[i].slowed {
+			e.countSlow(delta.workload, delta.change)
+		}
+		e.workers[i].slowed = e.workers[i].slowed[:0]
+	}
+}
+
+func (e *engine) share(h *host, w *worker) {
+	e.accrue(h)
+	h.flow = flow{}
+	h.flow.wanted[planner.Memory], h.flow.granted[planner.Memory] = float64(h.memoryUse), float64(h.memoryUse)
+	w.seats = slices.Grow(w.seats[:0], len(h.residents))[:len(h.residents)]
+	pressure := e.shareCPU(h, w)
+	if h.networkUsers > 0 {
+		shareNetwork(h, w)
+	}
+	if h.gpuUsers > 0 {
+		e.shareGPUs(h, w)
+	}
+	e.setSpeeds(h, w, &pressure)
+	e.notePeaks(h)
+	if e.watch != nil && e.watch.Host == int(h.index) {
+		e.observe(h, w.seats, &pressure)
+	}
+}
+
+// pressure is the memory bandwidth drawn on a host, by source.
+type pressure [planner.SourceCount]float64
+
+func sourceOf(tier planner.Tier) planner.Source {
+	if tier == planner.Offline {
+		return planner.FromOffline
+	}
+	return planner.FromOnline
+}
+
+// shareCPU fills in the seats, and returns the bandwidth that they then draw.
+func (e *engine) shareCPU(h *host, w *worker) pressure {
+	capacity, perSpeed := float64(h.row.Capacity[planner.CPU]), 1/h.row.Speed
+	var wanted, asked, withheld float64
+	for i := range w.seats {
+		d := &e.demands[h.residents[i].workload]
+		load := e.levels[d.curves[forLoad]]
+		want := d.cpu * load
+		if !d.task {
+			want *= perSpeed
+		}
+		ask := lesser(want, d.cpuCap)
+		w.seats[i] = seat{demand: d, load: load, wanted: want, cpu: ask, networkShare: 1, gpuShare: 1, gpuFactor: 1}
+		if wanted += want; d.pinned {
+			withheld += d.cpuCap
+		} else {
+			asked += ask
+		}
+	}
+	if withheld > capacity { // only a snapshot can pin more cores than there are
+		w.divideCPU(capacity, func(s *seat) bool { return s.pinned })
+	}
+	if rest := capacity - withheld; asked > rest && h.pool.Isolation == planner.ByTiers {
+		for tier := range planner.TierCount {
+			rest -= w.divideCPU(rest, func(s *seat) bool { return !s.pinned && s.tier == planner.OnlineCritical-tier })
+		}
+	} else if asked > rest {
+		w.divideCPU(rest, func(s *seat) bool { return !s.pinned })
+	}
+
+	var granted, drawn, drawnOffline float64
+	for i := range w.seats {
+		s := &w.seats[i]
+		granted += s.cpu
+		s.draw = s.bandwidth * s.load * ratio(s.cpu, s.wanted)
+		if drawn += s.draw; s.tier == planner.Offline {
+			drawnOffline += s.draw
+		}
+	}
+	h.flow.wanted[planner.CPU], h.flow.granted[planner.CPU] = wanted, granted
+	return pressure{planner.FromAll: drawn, planner.FromOnline: drawn - drawnOffline, planner.FromOffline: drawnOffline}
+}
+
+// divideCPU cuts the asks of some seats down to their fair shares of a capacity, and returns their sum.
+func (w *worker) divideCPU(capacity float64, among func(*seat) bool) (granted float64) {
+	claims := w.claims[:0]
+	for i := range w.seats {
+		if s := &w.seats[i]; among(s) {
+			claims = append(claims, claim{s.cpu, s.cpuWeight})
+		}
+	}
+	level := fairLevel(claims, capacity)
+	for i := range w.seats {
+		if s := &w.seats[i]; among(s) {
+			s.cpu = lesser(s.cpu, level*s.cpuWeight)
+			granted += s.cpu
+		}
+	}
+	w.claims = claims
+	return granted
+}
+
+func shareNetwork(h *host, w *worker) {
+	w.claims = w.claims[:0]
+	for i := range w.seats {
+		w.claims = append(w.claims, claim{w.seats[i].network * w.seats[i].load, w.seats[i].networkWeight})
+	}
+	level := fairLevel(w.claims, float64(h.row.Capacity[planner.Network]))
+	for i := range w.seats {
+		s := &w.seats[i]
+		s.networkShare = h.flow.grant(planner.Network, s.network*s.load, level*s.networkWeight)
+	}
+}
+
+// grant adds a want and what a fair share allows of it to the flow, and returns granted ÷ wanted.
+func (f *flow) grant(k planner.Kind, want, share float64) float64 {
+	f.wanted[k] += want
+	f.granted[k] += lesser(want, share)
+	return ratio(share, want)
+}
+
+// shareGPUs divides each device's time. A replica with several goes at the pace of its slowest.
+func (e *engine) shareGPUs(h *host, w *worker) {
+	var inUse uint64
+	w.members = w.members[:0]
+	for i := range w.seats {
+		if w.seats[i].gpuWeight > 0 {
+			w.members, inUse = append(w.members, int32(i)), inUse|e.replicas[h.residents[i].replica].devices
+		}
+	}
+	for ; inUse != 0; inUse &= inUse - 1 {
+		device, bandwidth := uint64(1)<<bits.TrailingZeros64(inUse), 0.0
+		w.claims = w.claims[:0]
+		for _, i := range w.members {
+			if s := &w.seats[i]; e.replicas[h.residents[i].replica].devices&device != 0 {
+				w.claims, bandwidth = append(w.claims, claim{s.gpu * s.load, s.gpuWeight}), bandwidth+s.gpuBandwidth*s.load
+			}
+		}
+		level, factor := fairLevel(w.claims, planner.WholeGPU), ratio(1, bandwidth)
+		for _, i := range w.members {
+			if s := &w.seats[i]; e.replicas[h.residents[i].replica].devices&device != 0 {
+				share := h.flow.grant(planner.GPU, s.gpu*s.load, level*s.gpuWeight)
+				s.gpuShare, s.gpuFactor = lesser(s.gpuShare, share), lesser(s.gpuFactor, factor)
+			}
+		}
+	}
+}
+
+// felt is the pressure of one source on a seat: all that is drawn but its own.
+func (p *pressure) felt(s *seat, source planner.Source) float64 {
+	if source == planner.FromAll || source == sourceOf(s.tier) {
+		return p[source] - s.draw
+	}
+	return p[source]
+}
+
+// bandwidthFactor is the speed that a seat's sensitivity leaves it.
+func (e *engine) bandwidthFactor(s *seat, p *pressure) float64 {
+	factor := 1.0
+	if s.sensitivity != planner.None {
+		curves := &e.plan.Sensitivities[s.sensitivity].Curves
+		for source := range planner.SourceCount {
+			if curves[source] != nil {
+				factor *= curves[source].At(p.felt(s, source))
+			}
+		}
+	}
+	return factor
+}
+
+func (s *seat) speed(bandwidthFactor float64) float64 {
+	return lesser(ratio(s.cpu, s.wanted), lesser(s.networkShare, s.gpuShare)) * bandwidthFactor * s.gpuFactor
+}
+
+// setSpeeds moves each task's finish to suit its speed, and notes who became or ceased to be slow.
+func (e *engine) setSpeeds(h *host, w *worker, p *pressure) {
+	nextFinish := never
+	inquiry := inquiry{engine: e, host: h, seats: w.seats, pressure: p}
+	for i := range w.seats {
+		s, r := &w.seats[i], &h.residents[i]
+		factor := e.bandwidthFactor(s, p)
+		speed := s.speed(factor)
+		if s.task {
+			if rate := speed * h.row.Speed; rate != r.rate {
+				e.setRate(r, rate)
+			}
+			nextFinish = lesser(nextFinish, r.finishAt)
+		}
+		var cause culprit
+		if speed < s.slowAt {
+			cause = inquiry.culprit(i, factor)
+		}
+		if cause == r.culprit {
+			continue
+		}
+		if r.culprit == 0 {
+			w.slowed = append(w.slowed, slowDelta{r.workload, 1})
+		} else if cause == 0 {
+			w.slowed = append(w.slowed, slowDelta{r.workload, -1})
+		}
+		h.setCulprit(r, cause, e.now)
+	}
+	h.nextFinish = nextFinish
+}
+
+func (e *engine) setRate(r *resident, rate float64) {
+	left := e.workLeft(r)
+	if r.rate, r.finishAt = rate, e.now+left/rate; rate == 0 {
+		e.replicas[r.replica].workLeft, r.finishAt = left, never
+	}
+}
