@@ -81,7 +81,7 @@ func (q *inquiry) rival(r *rivals, of int, taken func(i int, s *seat) float64) i
 // culprit names what slows a seat most: the smallest of the factors of its speed.
 func (q *inquiry) culprit(of int, bandwidthFactor float64) culprit {
 	s := &q.seats[of]
-	ask := lesser(s.wanted, s.cpuCap)
+	ask := min(s.wanted, s.cpuCap)
 	factors := [slowdownCount]float64{
 		Throttled: ratio(ask, s.wanted), CPUContention: ratio(s.cpu, ask), NetworkContention: s.networkShare,
 		GPUContention: s.gpuShare, MemoryBandwidth: bandwidthFactor, GPUBandwidth: s.gpuFactor,
@@ -107,10 +107,7 @@ func (q *inquiry) neighbour(of int, cause Slowdown) int32 {
 	case MemoryBandwidth:
 		source := q.worstSource(&q.seats[of])
 		return q.rival(&q.largest[1+source], of, func(_ int, s *seat) float64 {
-			if source != planner.FromAll && source != sourceOf(s.tier) {
-				return 0
-			}
-			return s.draw
+			return s.draw * s.drawsAs[source]
 		})
 	case NetworkContention:
 		return q.rival(&rivals{}, of, func(_ int, s *seat) float64 { return s.network * s.load * s.networkShare })
@@ -130,45 +127,32 @@ func (q *inquiry) neighbour(of int, cause Slowdown) int32 {
 }
 
 func (q *inquiry) worstSource(s *seat) planner.Source {
-	worst, lowest := planner.FromAll, never
-	for source, curve := range q.plan.Sensitivities[s.sensitivity].Curves {
-		if curve != nil {
-			if factor := curve.At(q.pressure.felt(s, planner.Source(source))); factor < lowest {
-				worst, lowest = planner.Source(source), factor
-			}
+	worst := &s.responses[0] // it has one, since bandwidth slows it
+	for i := range s.responses[1:] {
+		if r := &s.responses[i+1]; r.At(q.pressure.felt(s, r.source)) < worst.At(q.pressure.felt(s, worst.source)) {
+			worst = r
 		}
 	}
-	return worst
+	return worst.source
 }
 
-// blame is the time that one stay of a replica on a host was slow for one culprit. The blames of a
-// stay form a ring.
+// blame is a workload that was slow, and why.
 type blame struct {
-	seconds  float64 // less the time that its present spell began, while one is open
 	workload int32
 	culprit  culprit
-	next     int32
 }
 
 // setCulprit closes a resident's spell of slowness, and opens the next unless the culprit is 0.
-func (h *host) setCulprit(r *resident, c culprit, now float64) {
+func (h *host) setCulprit(seat int, c culprit, now float64) {
+	r, since := &h.residents[seat], &h.stays[seat].slowSince
 	if r.culprit != 0 {
-		h.blames[r.blame].seconds += now
-	}
-	if r.culprit = c; c == 0 {
-		return
-	}
-	added := int32(len(h.blames))
-	if r.blame == none {
-		h.blames, r.blame = append(h.blames, blame{workload: r.workload, culprit: c, next: added}), added
-	}
-	for last := r.blame; h.blames[r.blame].culprit != c; {
-		if r.blame = h.blames[r.blame].next; r.blame == last {
-			h.blames = append(h.blames, blame{workload: r.workload, culprit: c, next: h.blames[last].next})
-			h.blames[last].next, r.blame = added, added
+		if h.blames == nil {
+			h.blames = map[blame]float64{}
 		}
+		h.blames[blame{r.workload, r.culprit}] += now - *since
+		h.history.slow += now - *since
 	}
-	h.blames[r.blame].seconds -= now
+	r.culprit, *since = c, now
 }
 
 // A workload on hundreds of hosts has hundreds of neighbours. Beyond these they are summed by cause.
@@ -187,11 +171,10 @@ func (e *engine) blamesByWorkload() map[int32][]charged {
 	for i := range e.hosts {
 		h := &e.hosts[i]
 		for seat := range h.residents {
-			h.setCulprit(&h.residents[seat], 0, e.now)
+			h.setCulprit(seat, 0, e.now)
 		}
-		for _, b := range h.blames {
-			all[b.workload] = append(all[b.workload], charged{b.seconds, b.culprit, h.index})
-			h.history.slow += b.seconds
+		for b, seconds := range h.blames {
+			all[b.workload] = append(all[b.workload], charged{seconds, b.culprit, h.index})
 		}
 	}
 	return all

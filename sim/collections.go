@@ -20,6 +20,14 @@ func (m *markSet) add(i int32) {
 	}
 }
 
+// addAll adds every index, and puts them in order.
+func (m *markSet) addAll() {
+	m.list = m.list[:0]
+	for i := range m.marked {
+		m.marked[i], m.list = true, append(m.list, int32(i))
+	}
+}
+
 func (m *markSet) clear() {
 	for _, i := range m.list {
 		m.marked[i] = false

@@ -70,9 +70,15 @@ func (e *engine) compileWorkloads() {
 	}
 	e.compileShapes()
 	e.demands = make([]demand, len(e.workloads))
+	responses := make([][]response, len(plan.Sensitivities))
+	for i := range responses {
+		responses[i] = responsesOf(&plan.Sensitivities[i])
+	}
 	for i := range e.workloads {
 		w := &e.workloads[i]
-		e.demands[i] = newDemand(w)
+		if e.demands[i] = newDemand(w); w.Sensitivity != planner.None {
+			e.demands[i].responses = responses[w.Sensitivity]
+		}
 		for _, leader := range w.After {
 			e.workloads[leader].followers = append(e.workloads[leader].followers, int32(i))
 		}

@@ -138,18 +138,14 @@ func (e *engine) memoryChanged(s *shape, fell bool) {
 }
 
 // markFollowers marks the hosts of the replicas that follow a changed curve. When that is most
-// hosts, it is quicker to take all that run anything.
+// hosts, it is quicker to take them all.
 func (e *engine) markFollowers(role int, hosts *markSet) {
 	followers := 0
 	for _, slot := range e.curves.changed.list {
 		followers += len(e.uses[slot].followers[role])
 	}
 	if followers > 3*len(e.hosts) {
-		for i := range e.hosts {
-			if len(e.hosts[i].residents) > 0 {
-				hosts.add(int32(i))
-			}
-		}
+		hosts.addAll()
 		return
 	}
 	for _, slot := range e.curves.changed.list {

@@ -10,11 +10,16 @@ import (
 // host is one machine and what is on it.
 type host struct {
 	residents []resident
+	stays     []stay // in step with residents
 	pool      *pool
 	row       *planner.HostRow
 	index     int32
 	leaf      int32 // its node in the pool's index
 	state     planner.HostState
+
+	// Copied from the row, which sharing would otherwise miss the cache for.
+	capacity [planner.KindCount]float64
+	speed    float64
 
 	sellable      planner.Amounts
 	memoryCeiling int64
@@ -23,26 +28,30 @@ type host struct {
 	scoredCPU, scoredMem   int64 // sold, as the allocation score counts it
 	networkUsers, gpuUsers int32
 	overOwnLimit           bool // some resident is
-	measuredUse            int64
+	memoryFell             bool // when it was last measured
 
 	flow       flow
 	reported   flow // the part of the pool's flow that is this host's
 	nextFinish float64
 	history    hostHistory
-	blames     []blame
+	blames     map[blame]float64 // replica-seconds
 
 	events   []int32 // those now in force
 	gpuModel string
 }
 
-// resident is a running replica, with only what sharing a host reads and writes.
+// resident is a running replica. It is kept small, since every sweep over the hosts reads it.
 type resident struct {
 	workload int32
 	replica  int32
 	culprit  culprit // why it is slow; 0 if it is not
-	blame    int32   // its present or latest entry in the host's blames, or none
-	rate     float64 // a task's seconds of work each second
-	finishAt float64
+}
+
+// stay is the rest of a resident, which only tasks and changes of culprit need.
+type stay struct {
+	rate      float64 // a task's seconds of work each second
+	finishAt  float64
+	slowSince float64
 }
 
 // tally is the part of a host that decides whether a replica fits. Preemption tries removals on a copy.
@@ -96,11 +105,18 @@ func (r *room) add(other *room, times int64) {
 var noRoom = room{-1, -1, -1, -1, -1}
 
 func (e *engine) compileHosts() {
-	e.hosts = make([]host, e.plan.Hosts)
+	e.hosts, e.leafOf = make([]host, e.plan.Hosts), make([]int32, e.plan.Hosts)
+	// Residents start out side by side, so that a sweep over the hosts reads memory in order.
+	seats := min(48, 1+2*e.plan.Replicas/max(1, e.plan.Hosts))
+	residents, stays := make([]resident, seats*e.plan.Hosts), make([]stay, seats*e.plan.Hosts)
 	for i := range e.plan.HostRows {
 		row := &e.plan.HostRows[i]
 		p := &e.pools[row.Pool]
 		model := host{pool: p, row: row, state: planner.Decommissioned, sellable: p.Sellable(row.Capacity), memoryCeiling: p.MemoryCeiling(row), nextFinish: never}
+		model.speed = row.Speed
+		for k, amount := range row.Capacity {
+			model.capacity[k] = float64(amount)
+		}
 		if row.GPUModel != "" {
 			model.gpuModel = gpu.Canonical(row.GPUModel)
 		}
@@ -108,6 +124,8 @@ func (e *engine) compileHosts() {
 			h := &e.hosts[index]
 			*h = model
 			h.index, h.devices, h.bands = int32(index), make([]device, row.GPUs), make([]band, len(p.bandFloors))
+			from, to := index*seats, (index+1)*seats
+			h.residents, h.stays = residents[from:from:to], stays[from:from:to]
 			p.hosts = append(p.hosts, h.index)
 		}
 	}

@@ -57,6 +57,7 @@ func (e *engine) layOut(l *layout, node int32, hosts []int32) {
 	if len(hosts) == 1 {
 		h := &e.hosts[hosts[0]]
 		perUnit := [2]float64{1 / float64(h.sellable[planner.CPU]), 1 / float64(h.sellable[planner.Memory])}
+		e.leafOf[h.index] = node
 		h.leaf, l.nodes[node] = node, layoutNode{h.index, h.index, perUnit, perUnit, len(h.devices) == 0}
 		return
 	}
@@ -84,45 +85,48 @@ func (e *engine) leastNeed(s *shape) room {
 // hostIndex keeps bounds of type N at each node of a pool's layout. It is brought up to date only
 // when it is searched, so hosts that change while nothing is placed cost nothing here.
 type hostIndex[N comparable] struct {
-	nodes []N
-	stale markSet // leaves
+	nodes   []N
+	stale   []int32 // hosts
+	isStale []bool  // by leaf
 }
 
 func newHostIndex[N comparable](p *pool) hostIndex[N] {
-	index := hostIndex[N]{nodes: make([]N, len(p.layout.nodes)), stale: newMarkSet(len(p.layout.nodes))}
-	for node := range p.layout.nodes {
-		if n := &p.layout.nodes[node]; n.isLeaf() && n.mostPerUnit[0] > 0 {
-			index.stale.add(int32(node))
-		}
-	}
-	return index
+	return hostIndex[N]{nodes: make([]N, len(p.layout.nodes)), stale: slices.Clone(p.hosts), isStale: slices.Repeat([]bool{true}, len(p.layout.nodes))}
 }
 
-func (x *hostIndex[N]) refresh(l *layout, leaf func(host int32, into *N), join func(a, b, into *N)) {
-	wholesale := len(x.stale.list) > len(l.branches)/8
-	for _, node := range x.stale.list {
-		leaf(l.nodes[node].firstHost, &x.nodes[node])
-		for node /= 2; node > 0 && !wholesale; node /= 2 {
+func (x *hostIndex[N]) mark(h *host) {
+	if !x.isStale[h.leaf] {
+		x.isStale[h.leaf], x.stale = true, append(x.stale, h.index)
+	}
+}
+
+// refresh joins the bounds above the stale hosts, whose leaves the caller has set.
+func (x *hostIndex[N]) refresh(e *engine, l *layout, join func(a, b, into *N)) {
+	wholesale := len(x.stale) > len(l.branches)/8
+	if wholesale {
+		for _, node := range l.branches {
+			join(&x.nodes[2*node], &x.nodes[2*node+1], &x.nodes[node])
+		}
+	}
+	for _, index := range x.stale {
+		leaf := e.leafOf[index]
+		x.isStale[leaf] = false
+		for node := leaf / 2; node > 0 && !wholesale; node /= 2 {
 			was := x.nodes[node]
 			if join(&x.nodes[2*node], &x.nodes[2*node+1], &x.nodes[node]); was == x.nodes[node] {
 				break
 			}
 		}
 	}
-	if wholesale {
-		for _, node := range l.branches {
-			join(&x.nodes[2*node], &x.nodes[2*node+1], &x.nodes[node])
-		}
-	}
-	x.stale.clear()
+	x.stale = x.stale[:0]
 }
 
 // reindex notes that a host's room has changed.
 func (h *host) reindex() {
-	h.pool.placing.stale.add(h.leaf)
+	h.pool.placing.mark(h)
 	for _, index := range h.pool.preempting[1 : len(h.bands)+1] {
 		if index != nil {
-			index.stale.add(h.leaf)
+			index.mark(h)
 		}
 	}
 }

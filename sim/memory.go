@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"math"
 	"slices"
 
 	"headroom/planner"
@@ -16,10 +17,11 @@ func (e *engine) evictForMemory() {
 	e.eachHost(hosts, (*engine).measureMemory)
 	for _, index := range hosts {
 		h := &e.hosts[index]
-		h.memoryUse = h.measuredUse
+		if h.memoryFell {
+			e.freeHost(h)
+		}
 		h.reindex()
 		e.changedHosts.add(index)
-		e.freeHost(h) // even if its use rose: more of that use may now be preemptible
 		if h.overOwnLimit {
 			for _, v := range e.inEvictionOrder(h) {
 				if v.MemoryInUse > v.shape.memoryLimit {
@@ -39,30 +41,47 @@ func (e *engine) measureMemory(h *host, _ *worker) {
 	over := false
 	for i := range h.residents {
 		d := &e.demands[h.residents[i].workload]
-		use := planner.MemoryInUse(d.memory, e.levels[d.curves[forMemory]])
+		use := e.memoryOf(d)
 		byBand[d.band%maxBands] += use
 		if use > d.memoryLimit {
 			over = true
 		}
 	}
-	h.measuredUse, h.overOwnLimit = 0, over
-	for b, use := range byBand {
-		if h.measuredUse += use; b < len(h.bands) {
-			h.bands[b].total[inUse] = use
-		}
+	// A waiter cares about the use that it cannot preempt, which can fall while the total rises.
+	var now, before int64
+	h.overOwnLimit, h.memoryFell = over, false
+	for b := len(h.bands) - 1; b > 0; b-- {
+		total := &h.bands[b].total[inUse]
+		now, before, *total = now+byBand[b], before+*total, byBand[b]
+		h.memoryFell = h.memoryFell || now < before
 	}
+	if len(h.bands) > 0 {
+		h.bands[0].total[inUse] = byBand[0]
+	}
+	now += byBand[0]
+	h.memoryUse, h.memoryFell = now, h.memoryFell || now < h.memoryUse || h.pool.sharedBands
 }
 
 // firstToEvict returns the replica that is first in eviction order on a host that has any.
 func (e *engine) firstToEvict(h *host) int32 {
-	first := e.victim(&h.residents[0])
-	for i := range h.residents[1:] {
-		// A higher tier cannot come first, and the demand says so without a look at the replica.
-		if r := &h.residents[i+1]; e.demands[r.workload].tier <= first.Workload.Tier {
-			if v := e.victim(r); planner.EvictionOrder(&v.Victim, &first.Victim) < 0 {
+	// The demands narrow it down to the least urgent and largest, without a look at any replica.
+	urgency, use := int64(math.MaxInt64), int64(0)
+	for i := range h.residents {
+		if d := &e.demands[h.residents[i].workload]; d.urgency < urgency || d.urgency == urgency && e.memoryOf(d) > use {
+			urgency, use = d.urgency, e.memoryOf(d)
+		}
+	}
+	var first victim
+	for i := range h.residents {
+		if d := &e.demands[h.residents[i].workload]; d.urgency == urgency && e.memoryOf(d) == use {
+			if v := e.victim(&h.residents[i]); first.Workload == nil || evictionOrder(v, first) < 0 {
 				first = v
 			}
 		}
 	}
 	return first.replica
+}
+
+func (e *engine) memoryOf(d *demand) int64 {
+	return planner.MemoryInUse(d.memory, e.levels[d.curves[forMemory]])
 }

@@ -9,9 +9,10 @@ import (
 type worker struct {
 	seats   []seat
 	claims  []claim
-	members []int32     // residents that use GPUs
-	slowed  []slowDelta // for the ledgers, which only the main goroutine writes
-	_       [64]byte    // keeps workers off each other's cache lines
+	members []int32      // residents that use GPUs
+	slowed  []slowDelta  // for the ledgers, which only the main goroutine writes
+	taken   atomic.Int64 // of its stretch of the hosts
+	_       [64]byte     // keeps workers off each other's cache lines
 }
 
 type slowDelta struct{ workload, change int32 }
@@ -31,18 +32,27 @@ func (e *engine) eachHost(hosts []int32, work func(*engine, *host, *worker)) {
 		}
 		return
 	}
-	var taken atomic.Int64
-	drain := func(w *worker) {
-		for end := int(taken.Add(hostBatch)); end-hostBatch < len(hosts); end = int(taken.Add(hostBatch)) {
-			for _, index := range hosts[end-hostBatch : min(end, len(hosts))] {
-				work(e, &e.hosts[index], w)
+	// Each worker begins with its own stretch of the hosts, which is still in its core's cache from
+	// the last sweep, and then helps with the others'.
+	workers := e.workers[:min(len(e.workers), 2*len(hosts)/hostsForParallel)]
+	for i := range workers {
+		workers[i].taken.Store(0)
+	}
+	drain := func(own int) {
+		for i := range workers {
+			owner := (own + i) % len(workers)
+			stretch, taken := hosts[owner*len(hosts)/len(workers):(owner+1)*len(hosts)/len(workers)], &workers[owner].taken
+			for end := int(taken.Add(hostBatch)); end-hostBatch < len(stretch); end = int(taken.Add(hostBatch)) {
+				for _, index := range stretch[end-hostBatch : min(end, len(stretch))] {
+					work(e, &e.hosts[index], &workers[own])
+				}
 			}
 		}
 	}
 	var group sync.WaitGroup
-	for i := 1; i < min(len(e.workers), 2*len(hosts)/hostsForParallel); i++ {
-		group.Go(func() { drain(&e.workers[i]) })
+	for i := 1; i < len(workers); i++ {
+		group.Go(func() { drain(i) })
 	}
-	drain(&e.workers[0])
+	drain(0)
 	group.Wait()
 }

@@ -14,9 +14,8 @@ type placeNode struct {
 	common              planner.Traits // those present on every host
 }
 
-func (e *engine) placeLeaf(index int32, n *placeNode) {
-	h := &e.hosts[index]
-	l := &h.pool.layout
+func (*engine) setPlaceLeaf(h *host, _ *worker) {
+	l, n := &h.pool.layout, &h.pool.placing.nodes[h.leaf]
 	if n.room = h.room(0); !n.room.holds(&h.pool.smallest) {
 		*n = placeNode{noRoom, never, 0, never, math.MaxUint8}
 		return
@@ -31,15 +30,7 @@ func (e *engine) placeLeaf(index int32, n *placeNode) {
 
 func joinPlace(a, b, n *placeNode) {
 	n.room, n.common = most(&a.room, &b.room), a.common&b.common
-	n.leastLoad, n.mostLoad, n.leastSlack = lesser(a.leastLoad, b.leastLoad), -lesser(-a.mostLoad, -b.mostLoad), lesser(a.leastSlack, b.leastSlack)
-}
-
-// lesser is min without the care for NaN and signed zero.
-func lesser(a, b float64) float64 {
-	if b < a {
-		return b
-	}
-	return a
+	n.leastLoad, n.mostLoad, n.leastSlack = min(a.leastLoad, b.leastLoad), max(a.mostLoad, b.mostLoad), min(a.leastSlack, b.leastSlack)
 }
 
 // scored is a charge as the allocation score counts it: asking for nothing still takes something.
@@ -128,14 +119,15 @@ func (e *engine) chooseHost(s *shape, workload int32) *host {
 func (x *placement) run() {
 	p := x.pool
 	if !x.shape.onlyOpened {
-		p.placing.refresh(&p.layout, x.placeLeaf, joinPlace)
+		x.eachHost(p.placing.stale, (*engine).setPlaceLeaf)
+		p.placing.refresh(x.engine, &p.layout, joinPlace)
 		x.visit(1, x.bound(1))
 		return
 	}
 	for _, index := range p.openedHosts {
-		leaf := x.hosts[index].leaf
-		x.placeLeaf(index, &p.placing.nodes[leaf])
-		x.visit(leaf, x.bound(leaf))
+		h := &x.hosts[index]
+		x.setPlaceLeaf(h, nil)
+		x.visit(h.leaf, x.bound(h.leaf))
 	}
 }
 

@@ -23,6 +23,7 @@ type pool struct {
 	preempting  [maxBands + 1]*hostIndex[preemptNode] // by reach, built when first needed
 	smallest    room                                  // the least that any of its shapes needs
 	bandFloors  []int64                               // the lowest standing in each band
+	sharedBands bool                                  // some band holds several standings
 	hostLots    [maxBands + 1]*lot                    // by reach
 	salesLots   [2][maxBands + 1]*lot                 // below critical and critical, by reach
 	parked      int
@@ -67,6 +68,7 @@ func (p *pool) assignBands() {
 		return
 	}
 	bands := min(len(standings), maxBands)
+	p.sharedBands = len(standings) > maxBands
 	bandOf := func(rank int) uint8 { return uint8(rank * bands / len(standings)) }
 	for rank, standing := range standings {
 		if int(bandOf(rank)) == len(p.bandFloors) {

@@ -39,8 +39,12 @@ func (e *engine) preemptIndex(p *pool, reach uint8) []preemptNode {
 		index := newHostIndex[preemptNode](p)
 		p.preempting[reach] = &index
 	}
-	p.preempting[reach].refresh(&p.layout, func(index int32, n *preemptNode) { preemptLeaf(&e.hosts[index], reach, n) }, joinPreempt)
-	return p.preempting[reach].nodes
+	index := p.preempting[reach]
+	for _, stale := range index.stale {
+		preemptLeaf(&e.hosts[stale], reach, &index.nodes[e.leafOf[stale]])
+	}
+	index.refresh(e, &p.layout, joinPreempt)
+	return index.nodes
 }
 
 // victim is a resident, ready to be put in eviction order.

@@ -197,11 +197,11 @@ func (e *engine) accrue(h *host) {
 	if e.detail == nil {
 		return
 	}
-	h.history.peakCPU.offer(h.flow.wanted[planner.CPU], float64(h.row.Capacity[planner.CPU]), from)
+	h.history.peakCPU.offer(h.flow.wanted[planner.CPU], h.capacity[planner.CPU], from)
 	first, end := e.detail.HeatGrid.buckets(from, e.now)
 	for k, heat := range &e.detail.Hosts[h.index].Heat {
 		if heat != nil {
-			raise(heat[first:end], int16(lesser(1000*h.flow.wanted[k]/float64(h.row.Capacity[k])+0.5, math.MaxInt16)))
+			raise(heat[first:end], int16(min(1000*h.flow.wanted[k]/h.capacity[k]+0.5, math.MaxInt16)))
 		}
 	}
 }

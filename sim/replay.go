@@ -32,6 +32,7 @@ type engine struct {
 	now, horizon float64
 
 	hosts     []host
+	leafOf    []int32 // by host; the same as its leaf, in a slice that stays in the cache
 	pools     []pool
 	quotas    []quota
 	workloads []workload

@@ -61,7 +61,7 @@ func (e *engine) start(id int32, h *host) {
 		e.recordConflicts(r.workload, h)
 	}
 	r.host, r.seat, r.since, r.devices = h.index, int32(len(h.residents)), e.now, devicesFor(s, h)
-	h.residents = append(h.residents, resident{workload: r.workload, replica: id, blame: none, finishAt: never})
+	h.residents, h.stays = append(h.residents, resident{workload: r.workload, replica: id}), append(h.stays, stay{finishAt: never})
 	e.follow(id)
 	e.charge(r, h, 1)
 }
@@ -69,10 +69,11 @@ func (e *engine) start(id int32, h *host) {
 func (e *engine) leaveHost(id int32) {
 	r := &e.replicas[id]
 	h := &e.hosts[r.host]
-	if seated := &h.residents[r.seat]; seated.culprit != 0 {
-		h.setCulprit(seated, 0, e.now)
+	if h.residents[r.seat].culprit != 0 {
+		h.setCulprit(int(r.seat), 0, e.now)
 		e.countSlow(r.workload, -1)
 	}
+	swapRemove(&h.stays, r.seat)
 	e.replicas[swapRemove(&h.residents, r.seat).replica].seat = r.seat
 	e.unfollow(id)
 	e.charge(r, h, -1)
@@ -122,7 +123,7 @@ func (e *engine) evict(id int32, reason planner.EvictionReason, by int32) {
 	r := &e.replicas[id]
 	if w := &e.workloads[r.workload]; w.IsTask() {
 		work, kept := seconds(w.Duration), 0.0
-		done := work - e.workLeft(&e.hosts[r.host].residents[r.seat])
+		done := work - e.workLeft(id, &e.hosts[r.host].stays[r.seat])
 		if w.Checkpoint != planner.Never {
 			kept = math.Floor((done+instant)/w.Checkpoint.Seconds()) * w.Checkpoint.Seconds()
 		}
@@ -136,11 +137,11 @@ func (e *engine) evict(id int32, reason planner.EvictionReason, by int32) {
 	e.restarts.entries = append(e.restarts.entries, entry{r.since, id})
 }
 
-func (e *engine) workLeft(r *resident) float64 {
-	if r.rate == 0 {
-		return e.replicas[r.replica].workLeft
+func (e *engine) workLeft(id int32, s *stay) float64 {
+	if s.rate == 0 {
+		return e.replicas[id].workLeft
 	}
-	return (r.finishAt - e.now) * r.rate
+	return (s.finishAt - e.now) * s.rate
 }
 
 // finishTasks finishes every task whose work is done.
@@ -149,8 +150,8 @@ func (e *engine) finishTasks() {
 		h := &e.hosts[e.finishes.first()]
 		e.finishes.set(h.index, never) // sharing the host again sets it
 		for i := len(h.residents) - 1; i >= 0; i-- {
-			if r := h.residents[i]; e.reached(r.finishAt) {
-				e.finishTask(r.replica)
+			if e.reached(h.stays[i].finishAt) {
+				e.finishTask(h.residents[i].replica)
 			}
 		}
 	}

@@ -14,25 +14,44 @@ type demand struct {
 	memory                 float64
 	memoryLimit            int64
 	curves                 [2]int32 // slots, for load and for memory
-	sensitivity            int32
 	tier                   planner.Tier
 	band                   uint8
 	pinned, task           bool
+	drawsAs                [planner.SourceCount]float64 // 1 for each source that it is part of
+	responses              []response
+	urgency                int64
 	slowAt                 float64 // the speed below which it is slow; 0 without an SLA
 
 	network, networkWeight       float64
 	gpu, gpuWeight, gpuBandwidth float64 // on each of its devices
 }
 
+// response is one curve of a sensitivity.
+type response struct {
+	planner.Response
+	source planner.Source
+}
+
+func responsesOf(s *planner.Sensitivity) []response {
+	var responses []response
+	for source, curve := range s.Curves {
+		if curve != nil {
+			responses = append(responses, response{curve, planner.Source(source)})
+		}
+	}
+	return responses
+}
+
 func newDemand(w *workload) demand {
 	d := demand{
 		cpu: w.Use(planner.CPU), cpuCap: float64(w.Request[planner.CPU]), cpuWeight: float64(max(1, w.Request[planner.CPU])),
 		bandwidth: w.Bandwidth, memory: w.Use(planner.Memory), memoryLimit: w.MemoryLimit,
-		curves: [2]int32{curveSlot(w.Curve), curveSlot(w.MemoryCurve)}, sensitivity: w.Sensitivity,
+		curves: [2]int32{curveSlot(w.Curve), curveSlot(w.MemoryCurve)}, urgency: w.Urgency(),
 		tier: w.Tier, band: w.shape.band, pinned: w.PinnedCPU, task: w.IsTask(),
 		networkWeight: float64(max(1, w.Request[planner.Network])),
 		gpu:           w.Use(planner.GPU) / float64(max(1, w.WholeGPUs())), gpuWeight: float64(min(w.Request[planner.GPU], planner.WholeGPU)), gpuBandwidth: w.GPUBandwidth,
 	}
+	d.drawsAs[planner.FromAll], d.drawsAs[sourceOf(w.Tier)] = 1, 1
 	if w.Burstable && !w.PinnedCPU {
 		d.cpuCap = float64(w.CPULimit)
 	}
@@ -107,17 +126,19 @@ func sourceOf(tier planner.Tier) planner.Source {
 
 // shareCPU fills in the seats, and returns the bandwidth that they then draw.
 func (e *engine) shareCPU(h *host, w *worker) pressure {
-	capacity, perSpeed := float64(h.row.Capacity[planner.CPU]), 1/h.row.Speed
+	capacity, perSpeed := h.capacity[planner.CPU], 1/h.speed
 	var wanted, asked, withheld float64
 	for i := range w.seats {
 		d := &e.demands[h.residents[i].workload]
 		load := e.levels[d.curves[forLoad]]
 		want := d.cpu * load
-		if !d.task {
+		if perSpeed != 1 && !d.task {
 			want *= perSpeed
 		}
-		ask := lesser(want, d.cpuCap)
-		w.seats[i] = seat{demand: d, load: load, wanted: want, cpu: ask, networkShare: 1, gpuShare: 1, gpuFactor: 1}
+		ask := min(want, d.cpuCap)
+		s := &w.seats[i] // field by field: a literal would be built on the stack and copied
+		s.demand, s.load, s.wanted, s.cpu = d, load, want, ask
+		s.networkShare, s.gpuShare, s.gpuFactor = 1, 1, 1
 		if wanted += want; d.pinned {
 			withheld += d.cpuCap
 		} else {
@@ -140,9 +161,7 @@ func (e *engine) shareCPU(h *host, w *worker) pressure {
 		s := &w.seats[i]
 		granted += s.cpu
 		s.draw = s.bandwidth * s.load * ratio(s.cpu, s.wanted)
-		if drawn += s.draw; s.tier == planner.Offline {
-			drawnOffline += s.draw
-		}
+		drawn, drawnOffline = drawn+s.draw, drawnOffline+s.draw*s.drawsAs[planner.FromOffline]
 	}
 	h.flow.wanted[planner.CPU], h.flow.granted[planner.CPU] = wanted, granted
 	return pressure{planner.FromAll: drawn, planner.FromOnline: drawn - drawnOffline, planner.FromOffline: drawnOffline}
@@ -159,7 +178,7 @@ func (w *worker) divideCPU(capacity float64, among func(*seat) bool) (granted fl
 	level := fairLevel(claims, capacity)
 	for i := range w.seats {
 		if s := &w.seats[i]; among(s) {
-			s.cpu = lesser(s.cpu, level*s.cpuWeight)
+			s.cpu = min(s.cpu, level*s.cpuWeight)
 			granted += s.cpu
 		}
 	}
@@ -172,7 +191,7 @@ func shareNetwork(h *host, w *worker) {
 	for i := range w.seats {
 		w.claims = append(w.claims, claim{w.seats[i].network * w.seats[i].load, w.seats[i].networkWeight})
 	}
-	level := fairLevel(w.claims, float64(h.row.Capacity[planner.Network]))
+	level := fairLevel(w.claims, h.capacity[planner.Network])
 	for i := range w.seats {
 		s := &w.seats[i]
 		s.networkShare = h.flow.grant(planner.Network, s.network*s.load, level*s.networkWeight)
@@ -182,7 +201,7 @@ func shareNetwork(h *host, w *worker) {
 // grant adds a want and what a fair share allows of it to the flow, and returns granted ÷ wanted.
 func (f *flow) grant(k planner.Kind, want, share float64) float64 {
 	f.wanted[k] += want
-	f.granted[k] += lesser(want, share)
+	f.granted[k] += min(want, share)
 	return ratio(share, want)
 }
 
@@ -207,7 +226,7 @@ func (e *engine) shareGPUs(h *host, w *worker) {
 		for _, i := range w.members {
 			if s := &w.seats[i]; e.replicas[h.residents[i].replica].devices&device != 0 {
 				share := h.flow.grant(planner.GPU, s.gpu*s.load, level*s.gpuWeight)
-				s.gpuShare, s.gpuFactor = lesser(s.gpuShare, share), lesser(s.gpuFactor, factor)
+				s.gpuShare, s.gpuFactor = min(s.gpuShare, share), min(s.gpuFactor, factor)
 			}
 		}
 	}
@@ -215,28 +234,21 @@ func (e *engine) shareGPUs(h *host, w *worker) {
 
 // felt is the pressure of one source on a seat: all that is drawn but its own.
 func (p *pressure) felt(s *seat, source planner.Source) float64 {
-	if source == planner.FromAll || source == sourceOf(s.tier) {
-		return p[source] - s.draw
-	}
-	return p[source]
+	return p[source] - s.draw*s.drawsAs[source]
 }
 
 // bandwidthFactor is the speed that a seat's sensitivity leaves it.
-func (e *engine) bandwidthFactor(s *seat, p *pressure) float64 {
+func (s *seat) bandwidthFactor(p *pressure) float64 {
 	factor := 1.0
-	if s.sensitivity != planner.None {
-		curves := &e.plan.Sensitivities[s.sensitivity].Curves
-		for source := range planner.SourceCount {
-			if curves[source] != nil {
-				factor *= curves[source].At(p.felt(s, source))
-			}
-		}
+	for i := range s.responses {
+		r := &s.responses[i]
+		factor *= r.At(p.felt(s, r.source))
 	}
 	return factor
 }
 
 func (s *seat) speed(bandwidthFactor float64) float64 {
-	return lesser(ratio(s.cpu, s.wanted), lesser(s.networkShare, s.gpuShare)) * bandwidthFactor * s.gpuFactor
+	return min(ratio(s.cpu, s.wanted), min(s.networkShare, s.gpuShare)) * bandwidthFactor * s.gpuFactor
 }
 
 // setSpeeds moves each task's finish to suit its speed, and notes who became or ceased to be slow.
@@ -245,13 +257,14 @@ func (e *engine) setSpeeds(h *host, w *worker, p *pressure) {
 	inquiry := inquiry{engine: e, host: h, seats: w.seats, pressure: p}
 	for i := range w.seats {
 		s, r := &w.seats[i], &h.residents[i]
-		factor := e.bandwidthFactor(s, p)
+		factor := s.bandwidthFactor(p)
 		speed := s.speed(factor)
 		if s.task {
-			if rate := speed * h.row.Speed; rate != r.rate {
-				e.setRate(r, rate)
+			stay := &h.stays[i]
+			if rate := speed * h.speed; rate != stay.rate {
+				e.setRate(r.replica, stay, rate)
 			}
-			nextFinish = lesser(nextFinish, r.finishAt)
+			nextFinish = min(nextFinish, stay.finishAt)
 		}
 		var cause culprit
 		if speed < s.slowAt {
@@ -265,14 +278,14 @@ func (e *engine) setSpeeds(h *host, w *worker, p *pressure) {
 		} else if cause == 0 {
 			w.slowed = append(w.slowed, slowDelta{r.workload, -1})
 		}
-		h.setCulprit(r, cause, e.now)
+		h.setCulprit(i, cause, e.now)
 	}
 	h.nextFinish = nextFinish
 }
 
-func (e *engine) setRate(r *resident, rate float64) {
-	left := e.workLeft(r)
-	if r.rate, r.finishAt = rate, e.now+left/rate; rate == 0 {
-		e.replicas[r.replica].workLeft, r.finishAt = left, never
+func (e *engine) setRate(id int32, s *stay, rate float64) {
+	left := e.workLeft(id, s)
+	if s.rate, s.finishAt = rate, e.now+left/rate; rate == 0 {
+		e.replicas[id].workLeft, s.finishAt = left, never
 	}
 }

@@ -64,7 +64,7 @@ func (e *engine) observe(h *host, seats []seat, p *pressure) {
 	for i := range seats {
 		s, r := &seats[i], &h.residents[i]
 		v := e.victim(r)
-		listed := Resident{Victim: v.Victim, CPUWanted: s.wanted, CPUGranted: s.cpu, Speed: s.speed(e.bandwidthFactor(s, p)), Slowdown: r.culprit.slowdown()}
+		listed := Resident{Victim: v.Victim, CPUWanted: s.wanted, CPUGranted: s.cpu, Speed: s.speed(s.bandwidthFactor(p)), Slowdown: r.culprit.slowdown()}
 		if neighbour := r.culprit.neighbour(); neighbour != noNeighbour {
 			listed.Neighbour = e.workloads[neighbour].Name
 		}
