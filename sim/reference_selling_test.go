@@ -1,0 +1,240 @@
+package sim_test
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"headroom/planner"
+)
+
+const (
+	soldOut    = "pool sold out"
+	held       = "held for online-critical"
+	noHostFits = "no host fits"
+)
+
+func (p *refPool) sellableOf(capacity planner.Amounts) planner.Amounts {
+	sellable, known := p.sellableFor[capacity]
+	if !known {
+		for k := range capacity {
+			sellable[k] = floor(times(capacity[k], p.Ratio[k].Float()))
+		}
+		p.sellableFor[capacity] = sellable
+	}
+	return sellable
+}
+
+func (p *refPool) has(k planner.Kind) bool {
+	return slices.ContainsFunc(p.hosts, func(h *refHost) bool { return h.Capacity[k] > 0 })
+}
+
+func (p *refPool) chargeFor(w *planner.Workload) planner.Amounts {
+	charge := w.Request
+	if w.PinnedCPU {
+		charge[planner.CPU] = ceil(times(w.Request[planner.CPU], p.Ratio[planner.CPU].Float()))
+	}
+	if w.Request[planner.GPU] >= 1000 {
+		charge[planner.GPU] = w.Request[planner.GPU] / 1000 * p.deviceSellable
+	}
+	if !p.has(planner.Network) {
+		charge[planner.Network] = 0
+	}
+	return charge
+}
+
+// books is a pool's state over its active hosts.
+type books struct{ capacity, sellable, sold, soldBelowCritical planner.Amounts }
+
+func (p *refPool) books() (b books) {
+	for _, h := range p.hosts {
+		if h.state == planner.Active {
+			b.capacity.Add(&h.Capacity, 1)
+			b = b.with(h.residents, 1)
+		}
+	}
+	b.sellable = p.sellableOf(b.capacity)
+	return b
+}
+
+func (b books) with(replicas []*refReplica, sign int64) books {
+	for _, r := range replicas {
+		b.sold.Add(&r.charge, sign)
+		if r.Tier != planner.OnlineCritical {
+			b.soldBelowCritical.Add(&r.charge, sign)
+		}
+	}
+	return b
+}
+
+func (b books) refusal(w *refWorkload) string {
+	for k, charge := range w.charge {
+		if charge > 0 && b.sold[k]+charge > b.sellable[k] {
+			return soldOut
+		}
+	}
+	for k, charge := range w.charge {
+		if charge > 0 && w.Tier != planner.OnlineCritical && b.soldBelowCritical[k]+charge > b.sellable[k]-w.pool.Guaranteed[k] {
+			return held
+		}
+	}
+	return ""
+}
+
+func (ref *reference) quotaUsed(q *refQuota) (used planner.Amounts) {
+	for _, r := range ref.replicas {
+		if r.quota == q && r.host != nil {
+			used.Add(&r.Request, 1)
+		}
+	}
+	return used
+}
+
+func (ref *reference) quotaRefusal(w *refWorkload) string {
+	if len(ref.quotas) == 0 {
+		return ""
+	}
+	if w.quota == nil {
+		return "no quota for product/environment"
+	}
+	for k, request := range w.Request {
+		if request > 0 && w.quota.Ceiling[k] == planner.Undeclared {
+			return "kind not declared in quota"
+		}
+	}
+	for k, used := range ref.quotaUsed(w.quota) {
+		if w.Request[k] > 0 && used+w.Request[k] > w.quota.Ceiling[k] {
+			return "quota exceeded"
+		}
+	}
+	return ""
+}
+
+// waitReason is blank if the replica can start.
+func (ref *reference) waitReason(r *refReplica) string {
+	if !ref.reached(r.restartAt) {
+		return "restarting"
+	}
+	if r.memory > r.MemoryLimit {
+		return "over own memory limit"
+	}
+	if reason := cmp.Or(ref.quotaRefusal(r.refWorkload), r.pool.books().refusal(r.refWorkload)); reason != "" {
+		return reason
+	}
+	if !slices.ContainsFunc(r.pool.hosts, func(h *refHost) bool { return h.fits(r.refWorkload, h.residents) }) {
+		return noHostFits
+	}
+	return ""
+}
+
+func soldTo(replicas []*refReplica) planner.Amounts { return books{}.with(replicas, 1).sold }
+
+func memoryOf(replicas []*refReplica) (mib int64) {
+	for _, r := range replicas {
+		mib += r.memory
+	}
+	return mib
+}
+
+func (w *refWorkload) countAmong(replicas []*refReplica) (count int) {
+	for _, r := range replicas {
+		if r.refWorkload == w {
+			count++
+		}
+	}
+	return count
+}
+
+// fits takes the residents apart from the host, so that preemption can try it without some.
+func (h *refHost) fits(w *refWorkload, residents []*refReplica) bool {
+	if h.state != planner.Active || !h.matches(w) || w.MaxPerHost > 0 && w.countAmong(residents) >= w.MaxPerHost {
+		return false
+	}
+	for k, sold := range soldTo(residents) {
+		if w.charge[k] > 0 && (sold+w.charge[k] > h.sellable[k] || w.Request[k] > h.Capacity[k]) {
+			return false
+		}
+	}
+	return len(h.fittingDevices(w, residents)) >= w.deviceCount() &&
+		memoryOf(residents)+w.memory <= h.evictAt &&
+		(h.pool.Conflicts != planner.EnforceConflicts || !w.conflictsWith(residents))
+}
+
+func (h *refHost) matches(w *refWorkload) bool {
+	for _, pair := range w.Selector {
+		if !slices.Contains(h.Labels, pair) && (pair.Key != "zone" || pair.Value != h.Zone) && (pair.Key != "rack" || pair.Value != h.Rack) {
+			return false
+		}
+	}
+	if w.GPUMemory > h.GPUMemory {
+		return false
+	}
+	return len(w.GPUModels) == 0 || slices.ContainsFunc(w.GPUModels, func(model string) bool { return strings.EqualFold(model, h.GPUModel) })
+}
+
+func (w *refWorkload) deviceCount() int { return int(w.Request[planner.GPU]+999) / 1000 }
+
+func onDevice(device int, residents []*refReplica) (users []*refReplica) {
+	for _, r := range residents {
+		if slices.Contains(r.devices, device) {
+			users = append(users, r)
+		}
+	}
+	return users
+}
+
+func (h *refHost) deviceRoom(device int, residents []*refReplica) (headroom, memory int64) {
+	headroom, memory = h.pool.deviceSellable, h.GPUMemory
+	for _, r := range onDevice(device, residents) {
+		headroom -= r.charge[planner.GPU] / int64(r.deviceCount())
+		memory -= r.GPUMemory
+	}
+	return headroom, memory
+}
+
+// fittingDevices lists the devices that could take a replica, the best first.
+func (h *refHost) fittingDevices(w *refWorkload, residents []*refReplica) (devices []int) {
+	if w.deviceCount() == 0 {
+		return nil
+	}
+	headroom, memory := make([]int64, h.GPUs), make([]int64, h.GPUs)
+	for d := range h.GPUs {
+		headroom[d], memory[d] = h.deviceRoom(d, residents)
+		if headroom[d] >= w.charge[planner.GPU]/int64(w.deviceCount()) && (w.GPUMemory == 0 || memory[d] >= w.GPUMemory) {
+			devices = append(devices, d)
+		}
+	}
+	slices.SortStableFunc(devices, func(a, b int) int { return cmp.Compare(headroom[a], headroom[b]) })
+	return devices
+}
+
+// devicesFor falls back on the most headroom, which only a start by `host` can need.
+func (h *refHost) devicesFor(w *refWorkload) []int {
+	devices := h.fittingDevices(w, h.residents)
+	if len(devices) < w.deviceCount() {
+		devices = nil
+		headroom := make([]int64, h.GPUs)
+		for d := range h.GPUs {
+			headroom[d], _ = h.deviceRoom(d, h.residents)
+			devices = append(devices, d)
+		}
+		slices.SortStableFunc(devices, func(a, b int) int { return cmp.Compare(headroom[b], headroom[a]) })
+	}
+	return devices[:w.deviceCount()]
+}
+
+func conflictBetween(a, b *refWorkload) string {
+	critical := func(w *refWorkload) bool { return w.Tier == planner.OnlineCritical }
+	unbounded := func(w *refWorkload) bool { return w.Burstable && w.MemoryLimit == planner.Unlimited }
+	switch {
+	case critical(a) && a.PinnedCPU && critical(b) && b.PinnedCPU:
+		return "two pinned online-critical workloads"
+	case critical(a) && unbounded(b), critical(b) && unbounded(a):
+		return "burstable workload without memory limit beside online-critical"
+	}
+	return ""
+}
+
+func (w *refWorkload) conflictsWith(residents []*refReplica) bool {
+	return slices.ContainsFunc(residents, func(r *refReplica) bool { return conflictBetween(w, r.refWorkload) != "" })
+}
