@@ -72,6 +72,9 @@ type ask struct {
 func (e *engine) moveGate(g *gate, room planner.Amounts, shapes []*shape, asked func(*shape) *planner.Amounts) {
 	if !g.built {
 		g.build(shapes, asked)
+		for _, s := range shapes { // there is no old room to compare with
+			e.reconsider(s)
+		}
 	}
 	for k, asks := range g.asks {
 		low, high := min(g.room[k], room[k]), max(g.room[k], room[k])
@@ -123,7 +126,7 @@ func (e *engine) waitCauses(w *workload, l *ledger) []Cause {
 	var causes []Cause
 	add := func(reason planner.WaitReason, words string, seconds float64) {
 		// Differences of large clocks leave crumbs under the reasons that a workload never had.
-		if seconds > instant+1e-13*e.horizon*float64(w.perRun+l.evictions)*float64(w.Runs) {
+		if seconds > instant+1e-13*e.horizon*float64(int(w.perRun)*w.Runs+int(l.evictions)) {
 			causes = append(causes, Cause{Reason: words, Wait: reason, Seconds: seconds})
 		}
 	}
