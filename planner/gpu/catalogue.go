@@ -3,6 +3,7 @@ package gpu
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -15,14 +16,16 @@ var smallestGiB = map[string]int64{
 }
 
 // statedSize finds the size in names such as A100-SXM4-80GB and V100M32.
-var statedSize = regexp.MustCompile(`\b(\d{1,3}) ?gb\b|^v100m(16|32)$`)
+var statedSize = regexp.MustCompile(`\b(\d{1,3}) ?gi?b\b|\b(\d{2,3})g$|^v100m(16|32)$`)
+
+var brands = []string{"nvidia", "tesla", "amd", "instinct"}
 
 // Canonical spells a model so that its spellings compare equal: letter case, the maker's brand,
 // and hyphens against spaces make no difference.
 func Canonical(model string) string {
 	var words []string
 	for _, word := range strings.FieldsFunc(strings.ToLower(model), func(r rune) bool { return r == ' ' || r == '-' || r == '_' }) {
-		if word != "nvidia" && word != "tesla" {
+		if !slices.Contains(brands, word) {
 			words = append(words, word)
 		}
 	}
@@ -33,7 +36,7 @@ func Canonical(model string) string {
 func MemoryMiB(model string) int64 {
 	name := Canonical(model)
 	if m := statedSize.FindStringSubmatch(name); m != nil {
-		gib, _ := strconv.ParseInt(m[1]+m[2], 10, 64)
+		gib, _ := strconv.ParseInt(m[1]+m[2]+m[3], 10, 64)
 		return gib * 1024
 	}
 	family, _, _ := strings.Cut(name, " ")
