@@ -17,6 +17,9 @@ type arithmetic struct {
 	carried decimal.Decimal // how far rounding has put a count's earlier rows above their exact total
 }
 
+// Each scaling adds decimal places, and a cell holds only so many digits.
+const mostPlaces = 20
+
 // on returns what a cell becomes.
 func (a *arithmetic) on(cell string, column *Column) (string, error) {
 	if numberLength(cell) == 0 && choose(column.Words, cell) >= 0 {
@@ -35,7 +38,7 @@ func (a *arithmetic) on(cell string, column *Column) (string, error) {
 		if !ok || factor.IsNegative() {
 			return "", errors.New("must scale by a number such as 1.2")
 		}
-		value = value.Mul(factor)
+		value = value.Mul(factor).RoundUp(mostPlaces)
 	} else {
 		step, err := a.step(column, isShare)
 		if err != nil {
@@ -52,6 +55,9 @@ func (a *arithmetic) step(column *Column, isShare bool) (decimal.Decimal, error)
 	operand = column.Tidy(operand, a.unit)
 	if column.Form == FormUsage && isShare != strings.HasSuffix(operand, "%") {
 		return decimal.Zero, errors.New("adds a share to an amount, or an amount to a share; scale it with *= instead")
+	}
+	if !isShare && strings.HasSuffix(operand, "%") {
+		return decimal.Zero, errors.New("adds a percentage to a plain number; to add 20% of it, scale it with *=1.2")
 	}
 	step, err := quantity(operand, column, isShare)
 	if err != nil {
@@ -109,9 +115,7 @@ func (a *arithmetic) write(value decimal.Decimal, column *Column, isShare bool) 
 }
 
 func (a *arithmetic) onDate(cell string) (string, error) {
-	// A date that names no zone is in the plan's, and must stay so.
-	unnamed := time.FixedZone("", 1)
-	date, err := parseDate(cell, unnamed)
+	date, err := parseDate(cell, noZone)
 	if err != nil || a.op == Scale {
 		return "", fmt.Errorf("works on the date %q, which can only be moved with +=", cell)
 	}
@@ -120,10 +124,7 @@ func (a *arithmetic) onDate(cell string) (string, error) {
 		return "", err
 	}
 	date = date.Add(time.Duration(step.IntPart()))
-	if IsNumber(cell) {
-		date = date.UTC()
-	}
-	if date.Location() == unnamed {
+	if date.Location() == noZone { // it is in the plan's zone, and must stay so
 		return date.Format("2006-01-02 15:04:05.999999"), nil
 	}
 	return date.Format(time.RFC3339Nano), nil

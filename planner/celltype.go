@@ -23,6 +23,9 @@ func list(cell string) []string {
 }
 
 var textList = cellType[[]string]{parse: func(cell string, _ *scope) ([]string, error) {
+	if strings.ContainsAny(cell, ",;") {
+		return nil, errors.New("is not a list split by |, like A100|H100")
+	}
 	return slices.DeleteFunc(list(cell), func(item string) bool { return item == "" }), nil
 }}
 
@@ -171,6 +174,9 @@ func parseLabels(cell string) ([]Label, error) {
 		key, value, ok := strings.Cut(pair, "=")
 		if !ok || key == "" {
 			return nil, errors.New("is not key=value pairs split by spaces, like zone=b disk=ssd")
+		}
+		if cut := strings.IndexAny(value, ",;|"); cut >= 0 && (cut == len(value)-1 || strings.Contains(value[cut:], "=")) {
+			return nil, fmt.Errorf("splits its pairs by %q; split them by spaces, like zone=b disk=ssd", value[cut])
 		}
 		pairs = append(pairs, Label{key, value})
 	}

@@ -67,7 +67,7 @@ func countRuns(t *Table, p *Plan, s *scope) {
 			switch {
 			case !leader.IsTask() && leader.End == Never && leader.Replicas > 0:
 				s.warn(t, int(i), "after", "names %q, a service that never ends, so this never starts", leader.Name)
-			case leader.Every == Never:
+			case leader.Every == Never || !s.sound(t, int(i), "duration"):
 			case !w.IsTask():
 				s.refuse(t, int(i), "after", "names %q, which repeats; only a task can follow it, so add a duration", leader.Name)
 			case w.Every != Never && w.Every != leader.Every:

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 // Op is what a change does.
@@ -45,7 +46,16 @@ func SetCell(schema *Schema, column, value string, key ...string) Change {
 }
 
 // Target is the change without its operation and value: table/rows/column.
-func (c Change) Target() string { return c.Schema.Name + "/" + c.Rows + "/" + EscapeName(c.Column) }
+func (c Change) Target() string { return c.Schema.Name + "/" + c.Rows + "/" + escapeColumn(c.Column) }
+
+// escapeColumn also hides a last character that would read as part of the operation.
+func escapeColumn(name string) string {
+	name = EscapeName(name)
+	if last := len(name) - 1; last >= 0 && strings.IndexByte("+- \t\n\f\r", name[last]) >= 0 {
+		return fmt.Sprintf("%s%%%02X", name[:last], name[last])
+	}
+	return name
+}
 
 func (c Change) String() string {
 	if c.Op == AddRow || c.Op == RemoveRow {
@@ -56,7 +66,7 @@ func (c Change) String() string {
 
 var (
 	rowChange  = regexp.MustCompile(`^([+-])([^/]+)/([^/]+)$`)
-	cellChange = regexp.MustCompile(`(?s)^([^/+-][^/]*)/([^/]+)/([^=]+?)\s*([+*]?=)(.*)$`)
+	cellChange = regexp.MustCompile(`(?s)^([^/+-][^/]*)/([^/]+)/([^=]+?)(\s*)([-+*/]?=)(.*)$`)
 )
 
 // ParseChanges reads a list of changes. The error is a [Problems].
@@ -89,9 +99,15 @@ func parseChange(text string) (Change, error) {
 	if m := rowChange.FindStringSubmatch(text); m != nil {
 		c.Op, table, c.Rows = Op(m[1]), m[2], m[3]
 	} else if m := cellChange.FindStringSubmatch(text); m != nil {
-		table, c.Rows, c.Op, c.Value = m[1], m[2], Op(m[4]), strings.TrimSpace(m[5])
+		table, c.Rows, c.Op, c.Value = m[1], m[2], Op(m[5]), strings.TrimSpace(m[6])
 		if c.Column, err = url.PathUnescape(m[3]); err != nil {
 			return c, errEscape
+		}
+		if c.Op != Set && c.Op != Increase && c.Op != Scale {
+			return c, fmt.Errorf("uses %s, which is no operation; take away with +=-2, and divide with *=0.5", c.Op)
+		}
+		if c.Op == Set && m[4] != "" && !strings.HasPrefix(m[6], " ") {
+			return c, errors.New("has a space before its =, which is how a link shows a +; in a link write += as %2B=")
 		}
 	} else {
 		return c, errors.New("is not a change; write it like pools/games/cpu_ratio=1.5, hosts/a100/count+=8, workloads/*/replicas*=1.2, +hosts/new or -hosts/old")
@@ -99,7 +115,7 @@ func parseChange(text string) (Change, error) {
 	if c.Schema = SchemaNamed(table); c.Schema == nil {
 		return c, fmt.Errorf("names no table; there are %s", SchemaNames())
 	}
-	if _, err := url.PathUnescape(c.Rows); err != nil {
+	if rows, err := url.PathUnescape(c.Rows); err != nil || !utf8.ValidString(rows+" "+c.Value) {
 		return c, errEscape
 	}
 	return c, nil
@@ -109,46 +125,6 @@ func parseChange(text string) (Change, error) {
 func unescape(part string) string {
 	text, _ := url.PathUnescape(part)
 	return text
-}
-
-// rowPattern picks rows whose columns all match their patterns.
-type rowPattern struct {
-	columns  []string
-	patterns [][]string // the text between wildcards
-}
-
-func (c Change) pattern() (rowPattern, error) {
-	columns, parts := c.Schema.Key, strings.Split(c.Rows, ":")
-	if column, value, byColumn := strings.Cut(c.Rows, "="); byColumn {
-		columns, parts = []string{unescape(column)}, []string{value}
-	} else if c.Rows == "*" || len(columns) == 1 {
-		columns, parts = columns[:1], []string{c.Rows}
-	}
-	if len(parts) != len(columns) {
-		return rowPattern{}, fmt.Errorf("does not name a row of %s; its key is %s", c.Schema.Name, strings.Join(columns, ":"))
-	}
-	p := rowPattern{columns: columns}
-	for _, part := range parts {
-		pieces := strings.Split(part, "*")
-		for i, piece := range pieces {
-			pieces[i] = unescape(piece)
-		}
-		p.patterns = append(p.patterns, pieces)
-	}
-	return p, nil
-}
-
-func globMatches(pieces []string, text string) bool {
-	if len(pieces) == 1 {
-		return text == pieces[0]
-	}
-	rest, ok := strings.CutPrefix(text, pieces[0])
-	for _, piece := range pieces[1 : len(pieces)-1] {
-		if ok {
-			_, rest, ok = strings.Cut(rest, piece)
-		}
-	}
-	return ok && strings.HasSuffix(rest, pieces[len(pieces)-1])
 }
 
 // Words says what the change does, for a reader who does not know the syntax.

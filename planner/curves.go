@@ -3,6 +3,7 @@ package planner
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -45,64 +46,39 @@ var Curves = &Schema{
 	Key: []string{"curve"}, Grouped: true, Columns: columnsOf(curveFields), Starter: []string{"curve", "time", "value", "repeat"},
 }
 
-// IsWide reports whether this is a curves table with one column a curve.
-func (t *Table) IsWide() bool { return t.Schema == Curves && t.Column("curve") == nil }
-
-// wideCurves lists the columns of a wide table that are curves.
-func (t *Table) wideCurves() []*Cells {
-	return slices.DeleteFunc(slices.Clone(t.Columns), func(c *Cells) bool { return c.Name == "time" || c.Name == "repeat" })
-}
-
-// long returns a curves table in the form with one point a row.
-func (t *Table) long() *Table {
-	if !t.IsWide() {
-		return t
-	}
-	var curve, at, value, repeat CellsBuilder
-	times, repeats := t.Column("time"), t.Column("repeat")
-	period := ""
-	for row := range t.Len() {
-		period = cmp.Or(period, repeats.At(row))
-	}
-	for _, c := range t.wideCurves() {
-		unsaid := period
-		for row := range t.Len() {
-			if c.At(row) != "" {
-				curve.Add(c.Name)
-				at.Add(times.At(row))
-				value.Add(c.At(row))
-				repeat.Add(unsaid)
-				unsaid = ""
-			}
-		}
-	}
-	return &Table{Schema: Curves, Columns: []*Cells{curve.Cells("curve"), at.Cells("time"), value.Cells("value"), repeat.Cells("repeat")}}
-}
-
 // curveMemo keeps a table's parsed curves. They are most of a large plan, and no lever touches them.
 type curveMemo struct {
 	sync.Mutex
-	start  time.Time
-	curves []Curve
+	start    time.Time
+	curves   []Curve
+	warnings Problems
 }
 
 func readCurves(t *Table, s *scope) []Curve {
 	t.curves.Lock()
 	defer t.curves.Unlock()
 	curves := t.curves.curves
-	if curves == nil || t.curves.start.String() != s.start.String() {
+	if curves != nil && t.curves.start.String() == s.start.String() {
+		for _, warning := range t.curves.warnings {
+			s.warnings.Add(warning)
+		}
+	} else {
+		earlier := len(s.warnings)
 		if t.IsWide() {
 			curves = readWideCurves(t, s)
 		} else {
 			curves = readLongCurves(t, s)
 		}
 		if s.soundTable(t) {
-			t.curves.start, t.curves.curves = s.start, curves
+			t.curves.start, t.curves.curves, t.curves.warnings = s.start, curves, slices.Clone(s.warnings[earlier:])
 		}
 	}
 	s.curves = make(map[string]int, len(curves))
+	s.curvesInLowerCase = make(map[string][]int, len(curves))
 	for i := range curves {
 		s.curves[curves[i].Name] = i
+		lower := strings.ToLower(curves[i].Name)
+		s.curvesInLowerCase[lower] = append(s.curvesInLowerCase[lower], i)
 	}
 	return curves
 }
@@ -127,43 +103,10 @@ func readLongCurves(t *Table, s *scope) []Curve {
 		d.setPeriod(t, row, p.repeat, s)
 		d.Times, d.Values, d.rows = append(d.Times, p.time), append(d.Values, p.value), append(d.rows, int32(row))
 	})
+	s.warnOfLookalikes("curve", t)
 	curves := make([]Curve, len(drafts))
 	for i, d := range drafts {
 		curves[i] = d.finish(t, s)
-	}
-	return curves
-}
-
-func readWideCurves(t *Table, s *scope) []Curve {
-	var axis draft
-	eachRow(t, []field[curvePoint]{curveFields[1], curveFields[3]}, curvePoint{}, s, func(row int, p *curvePoint) {
-		axis.setPeriod(t, row, p.repeat, s)
-		axis.Times, axis.rows = append(axis.Times, p.time), append(axis.rows, int32(row))
-	})
-	var curves []Curve
-	for _, c := range t.wideCurves() {
-		d := axis
-		d.Name, d.Values = c.Name, make([]float64, 0, t.Len())
-		for row := range t.Len() {
-			if cell := c.At(row); cell != "" {
-				value, err := curveValue.parse(cell, s)
-				if err != nil {
-					s.refuse(t, row, c.Name, "%v", err)
-				}
-				d.Values = append(d.Values, value)
-			}
-		}
-		if len(d.Values) < t.Len() { // a gap is no point: the value before it holds
-			d.Times, d.rows = nil, nil
-			for row := range t.Len() {
-				if c.At(row) != "" {
-					d.Times, d.rows = append(d.Times, axis.Times[row]), append(d.rows, int32(row))
-				}
-			}
-		}
-		if len(d.Values) > 0 {
-			curves = append(curves, d.finish(t, s))
-		}
 	}
 	return curves
 }
@@ -185,8 +128,11 @@ func (d *draft) finish(t *Table, s *scope) Curve {
 		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(d.Times[a], d.Times[b]) })
 		d.Times, d.Values, d.rows = permuted(d.Times, order), permuted(d.Values, order), permuted(d.rows, order)
 	}
+	sound := func(i int) bool {
+		return d.Name != "" && s.sound(t, int(d.rows[i]), "time") && s.sound(t, int(d.rows[i]), "value") && s.sound(t, int(d.rows[i]), d.Name)
+	}
 	for i := 1; i < len(d.Times); i++ {
-		if d.Times[i] == d.Times[i-1] && d.Values[i] != d.Values[i-1] && s.sound(t, int(d.rows[i]), "time") && s.sound(t, int(d.rows[i-1]), "time") {
+		if d.Times[i] == d.Times[i-1] && d.Values[i] != d.Values[i-1] && sound(i) && sound(i-1) {
 			s.refuse(t, int(d.rows[i]), "time", "is also the time of row %d, where curve %q has another value; keep one", t.line(int(d.rows[i-1])), d.Name)
 		}
 	}
@@ -200,6 +146,9 @@ func (d *draft) finish(t *Table, s *scope) Curve {
 		end, _ = slices.BinarySearch(c.Times, c.Period)
 	}
 	c.Times, c.Values = c.Times[first:max(end, first+1)], c.Values[first:max(end, first+1)]
+	if len(c.Values) == 1 && slices.Min(d.Values) != slices.Max(d.Values) {
+		s.warn(t, int(d.rows[first]), "time", "is the only point of curve %q that is used; the others lie before the plan's start or past the curve's period", d.Name)
+	}
 	if c.Times[0] != 0 {
 		c.Times = slices.Concat([]time.Duration{0}, c.Times[1:])
 	}

@@ -1,9 +1,6 @@
 package planner
 
-import (
-	"fmt"
-	"slices"
-)
+import "slices"
 
 // Edit is one save of the grid. Rows count in the table as the editor saw it.
 type Edit struct {
@@ -26,100 +23,43 @@ func (e Edit) Empty() bool {
 
 // Edit returns the book with the edit made. The result still has to pass [Book.Plan].
 func (b Book) Edit(e Edit) Book {
-	t := b.Table(e.Schema)
-	before := t.Len()
-	byColumn, order, renames := map[string]map[int]string{}, []string{}, false
+	edited := b.With(e.onto(b.Table(e.Schema)))
+	if e.Schema == Hosts {
+		// A host that was renamed or relabelled has not gone, so its mentions must not be dropped.
+		e.Cells = slices.DeleteFunc(slices.Clone(e.Cells), func(c CellEdit) bool { return c.Column != "count" })
+		edited = forgetGoneHosts(b, b.With(e.onto(b.Table(Hosts)))).With(edited.Table(Hosts))
+	}
+	return keepUnquotedRunning(b, keepPools(b, edited))
+}
+
+// onto makes the edit in a table. Problems will name its rows as the editor numbers them, deleted
+// ones included.
+func (e Edit) onto(t *Table) *Table {
+	firstAdded := t.Len() + 2
+	byColumn, order, deleted := map[string]map[int]string{}, []string{}, map[int]bool{}
 	for _, c := range e.Cells {
 		if byColumn[c.Column] == nil {
 			byColumn[c.Column], order = map[int]string{}, append(order, c.Column)
 		}
 		byColumn[c.Column][c.Row] = c.Value
-		renames = renames || e.Schema == Hosts && c.Column != "count"
 	}
 	for _, column := range order {
 		t = t.WithCells(column, byColumn[column])
 	}
-	if e.Added != nil {
-		t = t.WithRows(e.Added)
+	for _, row := range e.Deleted {
+		deleted[row] = true
 	}
-	// Problems are to name the rows as the editor numbers them, deleted ones included.
-	var lines []int32
-	t = t.Without(func(row int) bool {
-		gone := row < before && slices.Contains(e.Deleted, row) || !slices.ContainsFunc(t.Columns, func(c *Cells) bool { return c.At(row) != "" })
-		if !gone {
-			lines = append(lines, int32(row+2))
-		}
-		return gone
-	})
-	after := keepUnquotedRunning(b, b.With(t))
-	if after.Table(e.Schema) == t {
-		after = after.With(&Table{Schema: t.Schema, Columns: t.Columns, Origin: Origin{Lines: lines}})
+	t = t.numbered(2).Without(func(row int) bool { return deleted[row] || t.isBlank(row) })
+	if e.Added == nil {
+		return t
 	}
-	if renames && len(e.Deleted) == 0 {
-		return after // a host that was renamed or relabelled has not gone, so its mentions must not be dropped
+	added := e.Added.numbered(firstAdded).Without(e.Added.isBlank)
+	if added.Len() > 0 && added.IsWide() != t.IsWide() {
+		t, added = t.long(), added.long()
 	}
-	return forgetGoneHosts(b, after)
+	return t.WithRows(added)
 }
 
-// Clash is a place where two people's edits disagree.
-type Clash struct {
-	Row, Column  string
-	Theirs, Mine string
-	RowGone      bool
-}
-
-// Rebase moves an edit from the table that its author saw onto a newer one. It lists the cells that
-// both changed, where the rebased edit has the last word, and the rows that are no longer there.
-func (e Edit) Rebase(seen, newer *Table) (Edit, []Clash) {
-	was, is := seen.rowIDs(), map[string]int{}
-	for row, id := range newer.rowIDs() {
-		is[id] = row
-	}
-	rebased := Edit{Schema: e.Schema, Added: e.Added}
-	var clashes []Clash
-	for _, c := range e.Cells {
-		row, exists := is[was[c.Row]]
-		if !exists {
-			clashes = append(clashes, Clash{Row: seen.rowLabel(c.Row), Column: c.Column, Mine: c.Value, RowGone: true})
-			continue
-		}
-		if theirs := newer.Cell(row, c.Column); theirs != seen.Cell(c.Row, c.Column) && theirs != c.Value {
-			clashes = append(clashes, Clash{Row: seen.rowLabel(c.Row), Column: c.Column, Theirs: theirs, Mine: c.Value})
-		}
-		rebased.Cells = append(rebased.Cells, CellEdit{row, c.Column, c.Value})
-	}
-	for _, deleted := range e.Deleted {
-		row, exists := is[was[deleted]]
-		if !exists {
-			continue
-		}
-		for _, c := range newer.Columns {
-			if c.At(row) != seen.Cell(deleted, c.Name) {
-				clashes = append(clashes, Clash{Row: seen.rowLabel(deleted), Column: c.Name, Theirs: c.At(row), Mine: "(row deleted)"})
-			}
-		}
-		rebased.Deleted = append(rebased.Deleted, row)
-	}
-	return rebased, clashes
-}
-
-// rowIDs names each row in a way that survives other rows coming and going.
-func (t *Table) rowIDs() []string {
-	ids, seen := make([]string, t.Len()), map[string]int{}
-	for row := range ids {
-		id := t.identity(row)
-		if t.Schema.Grouped {
-			id += t.Cell(row, "time") + "\x00" + t.Cell(row, "membw_gbps") + "\x00" + t.Cell(row, "from")
-		}
-		seen[id]++
-		ids[row] = fmt.Sprint(id, seen[id])
-	}
-	return ids
-}
-
-func (t *Table) rowLabel(row int) string {
-	if key := t.Key(row); key != "" && !t.Schema.Grouped {
-		return key
-	}
-	return fmt.Sprintf("row %d", row+2)
+func (t *Table) isBlank(row int) bool {
+	return !slices.ContainsFunc(t.Columns, func(c *Cells) bool { return c.At(row) != "" })
 }

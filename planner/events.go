@@ -19,7 +19,16 @@ type Event struct {
 // HostRange is Count hosts from index First.
 type HostRange struct{ First, Count int }
 
-var eventHosts = cellType[[]HostRange]{parse: func(cell string, s *scope) ([]HostRange, error) { return s.inventory.pick(cell) }}
+var eventHosts = cellType[[]HostRange]{parse: func(cell string, s *scope) ([]HostRange, error) {
+	ranges, err := s.inventory.pick(cell)
+	switch {
+	case err == nil:
+		return ranges, nil
+	case strings.Contains(cell, "=") && !s.soundColumn(Hosts, "labels"):
+		return nil, errUncheckable
+	}
+	return nil, s.unknownIn(Hosts, "%w", err)
+}}
 
 // pick finds the hosts that an event names: by selector, or by the names of rows and hosts.
 func (inv *inventory) pick(cell string) ([]HostRange, error) {

@@ -32,6 +32,9 @@ func fold(text string) string {
 	}, text)
 }
 
+// No column's name and unit take more bytes than this.
+const longestHeading = 64
+
 // Heading works out which column a header names, and in which unit.
 func (s *Schema) Heading(header string) Heading {
 	folded := fold(header)
@@ -39,6 +42,7 @@ func (s *Schema) Heading(header string) Heading {
 	if !strings.Contains(header, "%") {
 		for _, c := range s.Columns {
 			switch {
+			case c.dimension == dimensions[Network] && strings.Contains(header, "Bps"): // bytes, which folding would take for bits
 			case isFolded(c.Name):
 				return Heading{Column: c}
 			case slices.ContainsFunc(c.Aliases, isFolded):
@@ -49,7 +53,7 @@ func (s *Schema) Heading(header string) Heading {
 		}
 	}
 	// The longest stem wins: "cpu usage (%)" is not the column cpu in some unit.
-	for cut := min(len(header), 64) - 1; cut >= 0; cut-- {
+	for cut := min(len(header), longestHeading) - 1; cut >= 0; cut-- {
 		stem, rest := fold(header[:cut]), strings.TrimSpace(header[cut:])
 		unit := strings.TrimPrefix(strings.Trim(rest, " _-,()[]"), "in ")
 		for _, c := range s.Columns {
@@ -72,7 +76,11 @@ func (c *Column) startsWith(stem, unit string) bool {
 	if stem == "" { // "cores" and "vCPUs" name their column and unit at once
 		return c.Name == CPU.Column() && len(unit) > 1
 	}
-	matches := func(name string) bool { return fold(name) == stem }
+	return c.goesBy(stem)
+}
+
+func (c *Column) goesBy(folded string) bool {
+	matches := func(name string) bool { return fold(name) == folded }
 	return matches(c.Name) || slices.ContainsFunc(c.stems, matches) || slices.ContainsFunc(c.Aliases, matches)
 }
 
@@ -95,5 +103,18 @@ func (c *Column) UnitSuffix(unit string) (string, bool) {
 	return "", false
 }
 
-// LikelyMeant returns the declared column that an extra column's header seems to misspell, or "".
-func (s *Schema) LikelyMeant(header string) string { return nearest(header, s.columnNames) }
+// LikelyMeant returns the declared column that an extra column's header seems to misspell, or to
+// name with a word too many, such as a unit that is not known. It returns "" if there is none.
+func (s *Schema) LikelyMeant(header string) string {
+	if name := nearest(header, s.columnNames); name != "" {
+		return name
+	}
+	header = header[:min(len(header), longestHeading)]
+	for cut := strings.LastIndexFunc(header, notWord); cut > 0; cut = strings.LastIndexFunc(header[:cut], notWord) {
+		stem := fold(header[:cut])
+		if i := slices.IndexFunc(s.Columns, func(c *Column) bool { return c.Numeric() && c.goesBy(stem) }); i >= 0 {
+			return s.Columns[i].Name
+		}
+	}
+	return ""
+}

@@ -125,6 +125,8 @@ type inventory struct {
 	rows  []HostRow
 	named map[string]int
 	hosts int
+
+	uncounted map[int]bool // rows whose count is at fault, so that any number may be one of their hosts
 }
 
 // HostRef is one host: the Nth of a row, counting from 0.
@@ -152,25 +154,28 @@ func (inv *inventory) findNumbered(name string) (HostRef, bool) {
 	}
 	row, isRow := inv.named[name[:cut]]
 	n, isNumber := plainInteger(name[cut+1:])
-	if !isRow || !isNumber || name[cut+1] == '0' || n > int64(inv.rows[row].Count) {
+	if !isRow || !isNumber || name[cut+1] == '0' || n > int64(inv.rows[row].Count) && !inv.uncounted[row] {
 		return noHost, false
 	}
 	return HostRef{int32(row), int32(n - 1)}, true
 }
 
 func readHosts(t *Table, s *scope) inventory {
-	inv := inventory{rows: readRows(t, hostFields, HostRow{Until: Never}, s), named: s.indexNames(t)}
+	inv := inventory{rows: readRows(t, hostFields, HostRow{Until: Never}, s), named: s.indexNames(t), uncounted: map[int]bool{}}
 	for i := range inv.rows {
 		h := &inv.rows[i]
 		h.First, h.Capacity[GPU] = inv.hosts, int64(h.GPUs)*WholeGPU
 		inv.hosts += h.Count
+		if !s.sound(t, i, "count") {
+			inv.uncounted[i] = true
+		}
 		if h.GPUMemory == 0 && h.GPUModel != "" {
 			h.GPUMemory = gpu.MemoryMiB(h.GPUModel)
 		}
 		if h.Until < h.From {
 			s.refuse(t, i, "until", "is before the host's delivery; it must follow from")
 		}
-		if h.MaxWatts < h.IdleWatts {
+		if h.MaxWatts < h.IdleWatts && s.sound(t, i, "max_watts") {
 			s.refuse(t, i, "idle_watts", "is above max_watts; give a max_watts of at least as much")
 		}
 		if twin, ok := inv.findNumbered(h.Name); ok && h.Count == 1 && inv.rows[twin.Row].Count > 1 {

@@ -7,7 +7,13 @@ import "strings"
 func (b Book) Merge(incoming Book) Book {
 	merged := b
 	for _, t := range incoming.tables {
-		merged = merged.With(b.Table(t.Schema).merge(t))
+		if t.Schema != Workloads {
+			merged = merged.With(b.Table(t.Schema).merge(t))
+		}
+	}
+	// The book's own workloads stay in their pool; incoming ones have had none yet.
+	if merged = keepPools(b, merged); incoming.Has(Workloads) {
+		merged = merged.With(merged.Table(Workloads).merge(incoming.Table(Workloads)))
 	}
 	return keepUnquotedRunning(b, merged)
 }
@@ -29,6 +35,9 @@ func (t *Table) merge(incoming *Table) *Table {
 	if t.Len() == 0 {
 		return incoming
 	}
+	if incoming.Len() == 0 {
+		return t
+	}
 	t, incoming = t.long(), incoming.long()
 	replacements := map[string][]rowRef{}
 	for _, ref := range incoming.rowRefs() {
@@ -49,14 +58,5 @@ func (t *Table) merge(incoming *Table) *Table {
 			rows = append(rows, ref)
 		}
 	}
-	merged := gather(t.Schema, unionHeader(t, incoming), rows)
-	merged.Origin = Origin{File: incoming.Origin.File, Lines: make([]int32, len(rows))}
-	for i, ref := range rows {
-		if ref.table == incoming {
-			merged.Origin.Lines[i] = int32(incoming.line(ref.row))
-		} else {
-			merged.Origin.Lines[i] = -int32(ref.row + 2)
-		}
-	}
-	return merged
+	return incoming.gather(unionHeader(t, incoming), rows)
 }

@@ -1,13 +1,6 @@
 package planner
 
-import (
-	"fmt"
-	"iter"
-	"slices"
-	"sort"
-	"strings"
-	"time"
-)
+import "sort"
 
 // Plan is a book that passed every check, in typed values with its defaults filled in. Rows refer
 // to each other by index. Nothing may change it.
@@ -49,11 +42,18 @@ func (b Book) Plan() (*Plan, error) {
 	p.ChainOrder = orderChains(workloads, p.Workloads, s)
 	p.settleHorizon(s)
 	countRuns(workloads, p, s)
-	p.checkSize(s)
+	if p.Settings.Horizon < MaxHorizon || len(s.problems) == 0 { // a horizon that was cut to the limit is no measure
+		p.checkSize(s)
+	}
 	if len(s.problems) > 0 {
 		s.problems.Sort()
 		return nil, s.problems
 	}
+	s.warnOfLookalikes("pool", hosts)
+	s.warnOfLookalikes("zone", hosts)
+	s.warnOfLookalikes("product", b.Table(Quotas), workloads)
+	s.warnOfLookalikes("env", b.Table(Quotas), workloads)
+	s.warnOfLookalikes("name", b.Table(Sensitivities))
 	s.warnings.Sort()
 	p.Warnings = s.warnings
 	return p, nil
@@ -99,69 +99,3 @@ func (p *Plan) FindHost(name string) (int, bool) {
 	}
 	return p.HostRows[ref.Row].First + int(ref.N), true
 }
-
-// scope is what is known while a book is being read: the names that a cell may refer to, and the
-// faults so far.
-type scope struct {
-	start                                   time.Time
-	inventory                               inventory
-	pools, curves, sensitivities, workloads map[string]int
-	quotas                                  map[owner]int
-
-	problems, warnings Problems
-	refused            map[cellRef]bool
-}
-
-type cellRef struct {
-	schema *Schema
-	row    int
-	column string
-}
-
-func (s *scope) refuse(t *Table, row int, column, format string, args ...any) {
-	if s.refused == nil {
-		s.refused = map[cellRef]bool{}
-	}
-	s.refused[cellRef{schema: t.Schema, row: WholeTable}] = true
-	if len(s.problems) <= maxProblems {
-		s.refused[cellRef{t.Schema, row, column}] = true
-		s.problems.Add(t.Problem(row, column, fmt.Sprintf(format, args...)))
-	}
-}
-
-func (s *scope) warn(t *Table, row int, column, format string, args ...any) {
-	if len(s.warnings) <= maxProblems {
-		s.warnings.Add(t.Problem(row, column, fmt.Sprintf(format, args...)))
-	}
-}
-
-// sound reports whether a cell has no fault, so that one mistake is not reported as several.
-func (s *scope) sound(t *Table, row int, column string) bool {
-	return !s.refused[cellRef{t.Schema, row, column}] && !s.refused[cellRef{t.Schema, WholeTable, column}]
-}
-
-func (s *scope) soundTable(t *Table) bool { return s.sound(t, WholeTable, "") }
-
-// hint suggests a name, until there are too many faults for anyone to read the hints.
-func (s *scope) hint(typed string, known iter.Seq[string]) string {
-	if len(s.problems) > 50 {
-		return ""
-	}
-	return didYouMean(typed, known)
-}
-
-// indexNames maps each name in the table to its row, and refuses those that come twice.
-func (s *scope) indexNames(t *Table) map[string]int {
-	rows, names := make(map[string]int, t.Len()), t.Column("name")
-	for row := range t.Len() {
-		name := names.At(row)
-		if first, taken := rows[name]; taken {
-			s.refuse(t, row, "name", "is already the name of row %d; names must be unique", t.line(first))
-		} else if name != "" {
-			rows[name] = row
-		}
-	}
-	return rows
-}
-
-func joinSorted(names iter.Seq[string]) string { return strings.Join(slices.Sorted(names), ", ") }

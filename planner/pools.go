@@ -128,7 +128,7 @@ func readPools(t, hosts *Table, s *scope) []Pool {
 			s.warn(t, i, "name", "has no hosts%s", didYouMean(p.Name, maps.Keys(named)))
 		}
 		for _, k := range Kinds {
-			if p.Guaranteed[k] > p.Inventory[k] && s.soundTable(hosts) {
+			if p.Guaranteed[k] > p.Inventory[k] && s.soundTable(hosts) && s.sound(t, i, "name") {
 				s.refuse(t, i, k.GuaranteeColumn(), "is more than the pool's hosts have; it can be at most %s", k.Cell(p.Inventory[k]))
 			}
 		}

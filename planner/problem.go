@@ -117,7 +117,7 @@ func (t *Table) line(row int) int {
 // nearest returns the known name that a mistyped one most likely meant, or "".
 func nearest(typed string, known iter.Seq[string]) string {
 	const mostTried = 2000 // a hint is not worth a quadratic search
-	best, bestDistance, tried := "", min(2, len(typed)/4)+1, 0
+	best, bestDistance, tried := "", min(2, len(typed)/3)+1, 0
 	for name := range known {
 		if tried++; tried > mostTried || len(typed) > 100 {
 			return ""

@@ -48,6 +48,9 @@ func readQuotas(t *Table, s *scope) []Quota {
 			blank.Ceiling[k] = Undeclared
 		}
 	}
+	if t.Len() > 0 && t.Column("product") == nil {
+		s.warn(t, WholeTable, "product", "is missing, so these quotas cover only workloads that name no product")
+	}
 	var quotas []Quota
 	s.quotas = map[owner]int{}
 	for row, q := range readRows(t, quotaFields, blank, s) {
@@ -103,7 +106,7 @@ type QuotaAnswer struct {
 // CheckQuotaRequests answers a batch in order, on top of what each of the plan's quotas already
 // has in use. A refused request uses no quota.
 func (p *Plan) CheckQuotaRequests(used []Amounts, requests []QuotaRequest) []QuotaAnswer {
-	used = slices.Clone(used)
+	used = slices.Concat(used, make([]Amounts, max(0, len(p.Quotas)-len(used))))
 	answers := make([]QuotaAnswer, len(requests))
 	for i, r := range requests {
 		answer, asked := QuotaAnswer{Left: Undeclared}, Amounts{}

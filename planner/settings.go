@@ -65,6 +65,10 @@ func readSettings(t *Table, s *scope) Settings {
 	if t.Len() > 0 && t.Column("value") == nil {
 		s.refuse(t, WholeTable, "value", "is missing; settings are rows of name and value")
 	}
+	if t.Len() > 0 && t.Column("name") == nil {
+		s.refuse(t, WholeTable, "name", "is missing; settings are rows of name and value")
+		return settings
+	}
 	setAt := map[*Column]int{}
 	for row := range t.Len() {
 		column := SettingNamed(t.Cell(row, "name"))
@@ -81,93 +85,29 @@ func readSettings(t *Table, s *scope) Settings {
 	return settings
 }
 
-// eachMoment visits every filled cell of the book that holds a time.
-func (b Book) eachMoment(visit func(t *Table, column *Column, row int, cell string)) {
-	for _, t := range b.tables {
-		for _, column := range t.Schema.Columns {
-			if cells := t.Column(column.Name); cells != nil && column.Form == FormMoment {
-				for row := range cells.Len() {
-					if cell := cells.At(row); cell != "" {
-						visit(t, column, row, cell)
-					}
-				}
-			}
-		}
-	}
-}
-
 // settings reads the settings, and anchors the plan's dates at the setting start or else the earliest.
 func (b Book) settings(s *scope) Settings {
 	settings := readSettings(b.Table(SettingsTable), s)
 	if settings.Start.IsZero() {
-		b.eachMoment(func(_ *Table, _ *Column, _ int, cell string) {
-			if !isDate(cell) {
-				return
-			}
-			if date, err := parseDate(cell, time.UTC); err == nil && (settings.Start.IsZero() || date.Before(settings.Start)) {
-				settings.Start = date
-			}
-		})
-	}
-	// A named zone would depend on the machine, so only the offset is kept.
-	if _, offset := settings.Start.Zone(); offset != 0 {
-		settings.Start = settings.Start.In(time.FixedZone("", offset))
-	} else {
-		settings.Start = settings.Start.UTC()
+		settings.Start = b.earliestDate()
 	}
 	s.start = settings.Start
 	return settings
 }
 
-// eachScheduled visits every start, event, recovery, delivery and retirement.
-func (p *Plan) eachScheduled(visit func(schema *Schema, row int, column string, at time.Duration)) {
-	visitSet := func(schema *Schema, row int, column string, at time.Duration) {
-		if at != Never {
-			visit(schema, row, column, at)
-		}
+// setting returns a setting's cell, which is blank if it has no row.
+func (b Book) setting(name string) string {
+	t := b.Table(SettingsTable)
+	if row := t.find("name", name); row >= 0 {
+		return t.Cell(row, "value")
 	}
-	for i := range p.HostRows {
-		visitSet(Hosts, i, "from", p.HostRows[i].From)
-		visitSet(Hosts, i, "until", p.HostRows[i].Until)
-	}
-	for i := range p.Workloads {
-		visitSet(Workloads, i, "start", p.Workloads[i].Start)
-	}
-	for i, e := range p.Events {
-		visitSet(Events, i, "time", e.Time)
-		visitSet(Events, i, "until", e.Until)
-	}
+	return ""
 }
 
-// settleHorizon works out the default horizon, or warns of what a set one cuts off.
-func (p *Plan) settleHorizon(s *scope) {
-	if horizon := p.Settings.Horizon; horizon > 0 {
-		p.eachScheduled(func(schema *Schema, row int, column string, at time.Duration) {
-			if at >= horizon {
-				s.warn(p.Book.Table(schema), row, column, "is at or past the horizon of %s, so the replay never reaches it", SpanCell(horizon))
-			}
-		})
-		return
+func (b Book) withSetting(name, value string) Book {
+	t := b.Table(SettingsTable)
+	if row := t.find("name", name); row >= 0 {
+		return b.With(t.WithCells("value", map[int]string{row: value}))
 	}
-	horizon, cause := Day, Problem{}
-	reach := func(schema *Schema, row int, column string, at time.Duration) {
-		if at > horizon {
-			if horizon = at; at > MaxHorizon {
-				cause = p.Book.Table(schema).Problem(row, column, "takes the replay beyond the limit of 5 years; set a horizon in settings")
-			}
-		}
-	}
-	p.eachScheduled(func(schema *Schema, row int, column string, at time.Duration) { reach(schema, row, column, at+Day) })
-	for i := range p.Workloads {
-		if end := p.Workloads[i].End; end != Never {
-			reach(Workloads, i, "end", end)
-		}
-	}
-	for i := range p.Curves {
-		reach(Curves, WholeTable, "time", p.Curves[i].Period)
-	}
-	if horizon > MaxHorizon {
-		s.problems.Add(cause)
-	}
-	p.Settings.Horizon = min(horizon, MaxHorizon)
+	return b.With(t.WithRows(NewTable(SettingsTable, SettingsTable.Starter, []string{name, value})))
 }

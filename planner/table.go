@@ -7,77 +7,6 @@ import (
 	"sync"
 )
 
-// Cells is one column of text. The cells share a single string, so that millions of curve points
-// cost the garbage collector nothing to scan.
-type Cells struct {
-	Name    string // a declared column's canonical name, or an extra column's header
-	Written string // the header as its file spelt it, if that differs
-	text    string
-	ends    []uint32
-}
-
-// At returns the cell in a row. A nil column is blank throughout.
-func (c *Cells) At(row int) string {
-	if c == nil {
-		return ""
-	}
-	if row == 0 {
-		return c.text[:c.ends[0]]
-	}
-	return c.text[c.ends[row-1]:c.ends[row]]
-}
-
-// Len is the number of rows.
-func (c *Cells) Len() int { return len(c.ends) }
-
-// Map returns the column with each cell rewritten, or c itself if none changed.
-func (c *Cells) Map(rewrite func(row int, cell string) string) *Cells {
-	var out *CellsBuilder
-	for row := range c.ends {
-		cell := rewrite(row, c.At(row))
-		if out == nil && cell != c.At(row) {
-			out = &CellsBuilder{}
-			for earlier := range row {
-				out.Add(c.At(earlier))
-			}
-		}
-		if out != nil {
-			out.Add(cell)
-		}
-	}
-	if out == nil {
-		return c
-	}
-	cells := out.Cells(c.Name)
-	cells.Written = c.Written
-	return cells
-}
-
-// CellsBuilder collects a column, top to bottom.
-type CellsBuilder struct {
-	text []byte
-	ends []uint32
-}
-
-// Add appends a cell.
-func (b *CellsBuilder) Add(cell string) {
-	b.text = append(b.text, cell...)
-	b.ends = append(b.ends, uint32(len(b.text)))
-}
-
-// Cells returns the finished column.
-func (b *CellsBuilder) Cells(name string) *Cells {
-	return &Cells{Name: name, text: string(b.text), ends: b.ends}
-}
-
-func makeCells(name string, rows int, cell func(row int) string) *Cells {
-	var b CellsBuilder
-	for row := range rows {
-		b.Add(cell(row))
-	}
-	return b.Cells(name)
-}
-
 // Table is one table of a plan, as text. It is immutable: an edit returns a new table that shares
 // the columns it did not touch.
 type Table struct {
@@ -87,13 +16,15 @@ type Table struct {
 
 	digestOnce sync.Once
 	digest     Digest
+	datesOnce  sync.Once
+	dates      earliestDates
 	curves     curveMemo
 }
 
 // Origin says where a table was read from, so that a problem can point there.
 type Origin struct {
 	File  string
-	Lines []int32 // of each row, negative if a merge kept it; nil if the rows follow a header on line 1
+	Lines []int32 // of each row, negative if it is not from that file; nil if the rows follow a header on line 1
 }
 
 // Digest identifies content.
@@ -137,6 +68,17 @@ func (t *Table) Column(name string) *Cells {
 
 // Cell returns one cell; it is blank if the table lacks the column.
 func (t *Table) Cell(row int, column string) string { return t.Column(column).At(row) }
+
+// find returns the first row that holds the cell, or -1.
+func (t *Table) find(column, cell string) int {
+	cells := t.Column(column)
+	for row := range t.Len() {
+		if cells.At(row) == cell {
+			return row
+		}
+	}
+	return -1
+}
 
 // Row returns one row's cells, in the order of the header.
 func (t *Table) Row(row int) []string {
@@ -195,7 +137,7 @@ func (t *Table) Without(drop func(row int) bool) *Table {
 	if len(kept) == t.Len() {
 		return t
 	}
-	return gather(t.Schema, t.Header(), kept)
+	return t.gather(t.Header(), kept)
 }
 
 // WithRows returns the table followed by the rows of more, under the columns of both.
@@ -203,7 +145,7 @@ func (t *Table) WithRows(more *Table) *Table {
 	if more.Len() == 0 {
 		return t
 	}
-	return gather(t.Schema, unionHeader(t, more), append(t.rowRefs(), more.rowRefs()...))
+	return t.gather(unionHeader(t, more), append(t.rowRefs(), more.rowRefs()...))
 }
 
 type rowRef struct {
@@ -229,14 +171,14 @@ func unionHeader(a, b *Table) []string {
 	return header
 }
 
-// gather builds a table from rows of other tables.
-func gather(schema *Schema, header []string, rows []rowRef) *Table {
-	out := &Table{Schema: schema}
+// gather builds a table from rows of t and of other tables. Its problems still point into t's file.
+func (t *Table) gather(header []string, rows []rowRef) *Table {
+	out := &Table{Schema: t.Schema, Origin: Origin{File: t.Origin.File}}
 	for _, name := range header {
 		var from *Table
 		var cells *Cells
-		absent := schema.Column(name).whenAbsent()
-		out.Columns = append(out.Columns, makeCells(name, len(rows), func(i int) string {
+		absent := t.Schema.Column(name).whenAbsent()
+		column := makeCells(name, len(rows), func(i int) string {
 			if rows[i].table != from {
 				from, cells = rows[i].table, rows[i].table.Column(name)
 			}
@@ -244,9 +186,32 @@ func gather(schema *Schema, header []string, rows []rowRef) *Table {
 				return absent
 			}
 			return cells.At(rows[i].row)
-		}))
+		})
+		if own := t.Column(name); own != nil {
+			column.Written, column.Unclear = own.Written, own.Unclear
+		}
+		out.Columns = append(out.Columns, column)
+	}
+	if t.Origin.Lines != nil {
+		out.Origin.Lines = make([]int32, len(rows))
+		for i, ref := range rows {
+			if origin := ref.table.Origin; origin.Lines != nil && (ref.table == t || origin.File == "" && t.Origin.File == "") {
+				out.Origin.Lines[i] = origin.Lines[ref.row]
+			} else {
+				out.Origin.Lines[i] = -int32(i + 2)
+			}
+		}
 	}
 	return out
+}
+
+// numbered returns the table with its rows numbered from a line, in no file.
+func (t *Table) numbered(first int) *Table {
+	lines := make([]int32, t.Len())
+	for row := range lines {
+		lines[row] = int32(first + row)
+	}
+	return &Table{Schema: t.Schema, Columns: t.Columns, Origin: Origin{Lines: lines}}
 }
 
 // Digest hashes the table's name, header and cells.

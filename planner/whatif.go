@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,7 +11,7 @@ import (
 // Apply returns the book with the changes made in order. The error is a [Problems]. The result
 // still has to pass [Book.Plan].
 func (b Book) Apply(changes []Change) (Book, error) {
-	w := whatIf{Book: b}
+	w := whatIf{Book: b, scheduled: map[scheduledCell]bool{}}
 	var problems Problems
 	for _, c := range changes {
 		if err := w.apply(c); err != nil {
@@ -22,15 +21,23 @@ func (b Book) Apply(changes []Change) (Book, error) {
 	if len(problems) > 0 {
 		return Book{}, problems
 	}
+	w.Book = keepStart(b, keepPools(b, forgetGoneHosts(b, w.Book)))
 	w.extendHorizon()
-	return forgetGoneHosts(b, w.Book), nil
+	return w.Book, nil
 }
 
 // whatIf is a book part-way through a list of changes.
 type whatIf struct {
 	Book
-	scheduled  []string // the times that changes have set for starts, events and deliveries
+	scheduled  map[scheduledCell]bool
 	horizonSet bool
+	standIns   []string // the quotas that were added only to keep other products running
+}
+
+// scheduledCell is a time that a change has set for a start, an event, a delivery or the like.
+type scheduledCell struct {
+	column *Column
+	cell   string
 }
 
 func (w *whatIf) apply(c Change) error {
@@ -59,94 +66,26 @@ func (w *whatIf) apply(c Change) error {
 // impliedRows returns the rows that a change may address before they exist: every setting, and
 // each pool that hosts name.
 func (w *whatIf) impliedRows(t *Table, pattern rowPattern) *Table {
+	key := Heading{Column: t.Schema.Column("name")}
+	unwanted := func(name string) bool { return pattern.columns[0] == "name" && !key.matcher(pattern.patterns[0])(name) }
 	var names []string
 	switch t.Schema {
 	case SettingsTable:
-		names = settingNames()
+		names = slices.DeleteFunc(settingNames(), unwanted)
 	case Pools:
-		names = w.Table(Hosts).poolNames()
+		// The pools before a wanted one get rows too, or it would jump ahead of them in results.
+		names = w.poolNames()[t.Len():]
+		for len(names) > 0 && unwanted(names[len(names)-1]) {
+			names = names[:len(names)-1]
+		}
 	}
 	var rows [][]string
 	for _, name := range names {
-		wanted := pattern.columns[0] != "name" || globMatches(pattern.patterns[0], name)
-		if wanted && t.find("name", name) < 0 {
+		if t.find("name", name) < 0 {
 			rows = append(rows, []string{name})
 		}
 	}
-	if rows == nil {
-		return &Table{}
-	}
 	return NewTable(t.Schema, []string{"name"}, rows...)
-}
-
-// poolNames lists the pools that a hosts table names, in order of first mention.
-func (t *Table) poolNames() []string {
-	var names []string
-	seen, pools := map[string]bool{}, t.Column("pool")
-	for row := range t.Len() {
-		if name := cmp.Or(pools.At(row), DefaultPool); !seen[name] {
-			seen[name], names = true, append(names, name)
-		}
-	}
-	return names
-}
-
-func (t *Table) find(column, cell string) int {
-	cells := t.Column(column)
-	for row := range t.Len() {
-		if cells.At(row) == cell {
-			return row
-		}
-	}
-	return -1
-}
-
-// heading resolves a column named in a change: declared, in any spelling, or one of the table's extras.
-func (t *Table) heading(name string) (string, Heading, error) {
-	if t.Column(name) != nil {
-		return name, Heading{Column: t.Schema.Column(name)}, nil
-	}
-	h := t.Schema.Heading(name)
-	if h.Column == nil {
-		return "", h, fmt.Errorf("names no column of %s%s", t.Schema.Name, didYouMean(name, t.Schema.columnNames))
-	}
-	return h.Column.Name, h, h.Err
-}
-
-// pick returns the rows that match, in order. A blank cell matches as its default.
-func (w *whatIf) pick(t *Table, pattern rowPattern) ([]int, error) {
-	rows := make([]int, t.Len())
-	for i := range rows {
-		rows[i] = i
-	}
-	for i, written := range pattern.columns {
-		name, heading, err := t.heading(written)
-		if err != nil {
-			return nil, err
-		}
-		cells, pieces, blank := t.Column(name), slices.Clone(pattern.patterns[i]), ""
-		if heading.Column != nil {
-			blank = heading.Column.Default
-			if len(pieces) == 1 {
-				pieces[0] = heading.Column.Tidy(pieces[0], heading.Unit)
-			}
-		}
-		if t.Schema == Workloads && name == "pool" {
-			blank = w.defaultPoolName()
-		}
-		rows = slices.DeleteFunc(rows, func(row int) bool { return !globMatches(pieces, cmp.Or(cells.At(row), blank)) })
-	}
-	if len(rows) == 0 {
-		return nil, fmt.Errorf("matches no row of %s; to add one, put +%[1]s/KEY before it", t.Schema.Name)
-	}
-	return rows, nil
-}
-
-func (b Book) defaultPoolName() string {
-	if names := b.Table(Hosts).poolNames(); len(names) == 1 {
-		return names[0]
-	}
-	return DefaultPool
 }
 
 func (w *whatIf) addRow(t *Table, c Change, pattern rowPattern) error {
@@ -154,6 +93,10 @@ func (w *whatIf) addRow(t *Table, c Change, pattern rowPattern) error {
 		return errors.New("must name the new row exactly; write * as %2A and = as %3D")
 	}
 	if rows, _ := w.pick(t, pattern); rows != nil && !t.Schema.Grouped {
+		if i := slices.Index(w.standIns, t.identity(rows[0])); i >= 0 && t.Schema == Quotas {
+			w.standIns = slices.Delete(w.standIns, i, i+1)
+			return nil
+		}
 		return fmt.Errorf("adds a row that %s already has", t.Schema.Name)
 	}
 	header, cells := slices.Clone(pattern.columns), slices.Concat(pattern.patterns...)
@@ -167,6 +110,9 @@ func (w *whatIf) addRow(t *Table, c Change, pattern rowPattern) error {
 	}
 	after := w.With(t.WithRows(NewTable(t.Schema, header, cells)))
 	w.Book = keepUnquotedRunning(w.Book, after)
+	for row, quotas := after.Table(Quotas).Len(), w.Table(Quotas); row < quotas.Len(); row++ {
+		w.standIns = append(w.standIns, quotas.identity(row))
+	}
 	return nil
 }
 
@@ -202,8 +148,8 @@ func (w *whatIf) changeCells(t *Table, rows []int, c Change) error {
 				return err
 			}
 		}
-		if column != nil && column.schedules {
-			w.scheduled = append(w.scheduled, set[row])
+		if column != nil && column.schedules && set[row] != cells.At(row) {
+			w.scheduled[scheduledCell{column, set[row]}] = true
 		}
 		w.horizonSet = w.horizonSet || column == SettingNamed("horizon")
 	}
@@ -230,65 +176,23 @@ func (w *whatIf) extendHorizon() {
 		return
 	}
 	settings := w.settings(&scope{})
+	if settings.Horizon == 0 {
+		return
+	}
+	// Only the times that are still there count: a later change may have replaced one.
 	var last time.Duration
-	for _, cell := range w.scheduled {
-		if at, err := parseMoment(cell, settings.Start); err == nil {
-			last = max(last, at)
-		}
-	}
-	if t := w.Table(SettingsTable); settings.Horizon > 0 && last >= settings.Horizon {
-		w.Book = w.With(t.WithCells("value", map[int]string{t.find("name", "horizon"): SpanCell(last + Day)}))
-	}
-}
-
-// forgetGoneHosts clears the mentions of hosts that an edit removed: their replicas are placed like
-// any other, and events that named only them are dropped. A pool that lost every host remains.
-func forgetGoneHosts(before, after Book) Book {
-	if before.Table(Hosts) == after.Table(Hosts) || !before.Has(Hosts) {
-		return after
-	}
-	had, has := readHosts(before.Table(Hosts), &scope{}), readHosts(after.Table(Hosts), &scope{})
-
-	workloads, cleared := after.Table(Workloads), map[int]string{}
-	for row, cells := 0, workloads.Column("host"); cells != nil && row < cells.Len(); row++ {
-		names := list(cells.At(row))
-		for i, name := range names {
-			_, existed := had.find(name)
-			if _, exists := has.find(name); existed && !exists {
-				names[i] = ""
-				cleared[row] = ""
+	for _, t := range w.tables {
+		for _, cells := range t.Columns {
+			column := t.Schema.Column(cells.Name)
+			for row := 0; column != nil && column.schedules && row < cells.Len(); row++ {
+				if cell := cells.At(row); w.scheduled[scheduledCell{column, cell}] {
+					at, _ := parseMoment(cell, settings.Start)
+					last = max(last, at)
+				}
 			}
 		}
-		if _, changed := cleared[row]; changed {
-			cleared[row] = strings.TrimRight(strings.Join(names, "|"), "|")
-		}
 	}
-	if len(cleared) > 0 {
-		after = after.With(workloads.WithCells("host", cleared))
+	if last >= settings.Horizon {
+		w.Book = w.withSetting("horizon", SpanCell(last+Day))
 	}
-
-	events, narrowed := after.Table(Events), map[int]string{}
-	for row := range events.Len() {
-		named := list(events.Cell(row, "hosts"))
-		left := slices.DeleteFunc(slices.Clone(named), func(name string) bool {
-			_, errBefore := had.pick(name)
-			_, errAfter := has.pick(name)
-			return errBefore == nil && errAfter != nil
-		})
-		if len(left) < len(named) {
-			narrowed[row] = strings.Join(left, "|")
-		}
-	}
-	if len(narrowed) > 0 {
-		after = after.With(events.WithCells("hosts", narrowed).Without(func(row int) bool { left, ok := narrowed[row]; return ok && left == "" }))
-	}
-
-	remaining := after.Table(Hosts).poolNames()
-	for _, name := range before.Table(Hosts).poolNames() {
-		used := workloads.find("pool", name) >= 0 || name == before.defaultPoolName() && len(remaining) == 0 && workloads.Len() > 0
-		if pools := after.Table(Pools); used && !slices.Contains(remaining, name) && pools.find("name", name) < 0 {
-			after = after.With(pools.WithRows(NewTable(Pools, []string{"name"}, []string{name})))
-		}
-	}
-	return after
 }

@@ -3,7 +3,6 @@ package planner
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -128,7 +127,8 @@ var workloadFields = slices.Concat(
 		declare(Column{Name: "curve", Blank: "constant 1", Aliases: []string{"load_curve"}, Help: "Its load: scales CPU, network, GPU and bandwidth use."},
 			curveName, func(w *Workload) *int32 { return &w.Curve }),
 		declare(Column{Name: "memory_curve", Blank: "constant 1", Help: "Scales memory use."}, curveName, func(w *Workload) *int32 { return &w.MemoryCurve }),
-		declare(Column{Name: "burstable", Blank: "no; yes if it requests no CPU", Help: "It may use CPU beyond its request."}, flag, func(w *Workload) *bool { return &w.Burstable }),
+		declare(Column{Name: "burstable", Blank: "no; yes if it requests no CPU", Help: "It may use CPU beyond its request.", defaultIn: burstableIn},
+			flag, func(w *Workload) *bool { return &w.Burstable }),
 		declare(Column{Name: "cpu_limit_millicore", Blank: "none", stems: []string{"cpu_limit"}, Help: "The most CPU that a burstable replica may use."},
 			positive(amount(CPU, maxAmount)).or("none", Unlimited), func(w *Workload) *int64 { return &w.CPULimit }),
 		declare(Column{Name: "pinned_cpu", Default: "no", Aliases: []string{"pinned"}, Help: "It owns its cores, used or not."}, flag, func(w *Workload) *bool { return &w.PinnedCPU }),
@@ -169,6 +169,13 @@ func tierIn(t *Table, row int) Tier {
 	return Online
 }
 
+func burstableIn(t *Table, row int) string {
+	if request, _ := dimensions[CPU].parse(t.Cell(row, CPU.Column()), maxAmount); request > 0 {
+		return "no"
+	}
+	return "yes"
+}
+
 func usage(k Kind) cellType[Usage] {
 	return cellType[Usage]{form: FormUsage, dimension: dimensions[k], parse: func(cell string, _ *scope) (Usage, error) {
 		value, isNumber := parseFloat(cell)
@@ -191,54 +198,6 @@ func usage(k Kind) cellType[Usage] {
 var memoryLimit = amount(Memory, maxAmount).
 	such(func(mib int64) bool { return mib > 1 }, "could be a yes, a no or an amount; write yes, no, or a limit like 512Mi").
 	or("no", Unlimited).or("yes", limitIsRequest)
-
-// reference reads the name of a row in another table.
-func reference(what string, names func(*scope) map[string]int) cellType[int32] {
-	return cellType[int32]{parse: func(cell string, s *scope) (int32, error) {
-		if i, ok := names(s)[cell]; ok {
-			return int32(i), nil
-		}
-		return None, fmt.Errorf("is not the name of %s%s", what, s.hint(cell, maps.Keys(names(s))))
-	}}
-}
-
-var (
-	curveName       = reference("a curve in the curves table", func(s *scope) map[string]int { return s.curves })
-	sensitivityName = reference("a curve in the sensitivity table", func(s *scope) map[string]int { return s.sensitivities })
-	poolName        = reference("a pool in the hosts or pools table", func(s *scope) map[string]int { return s.pools })
-)
-
-var workloadNames = cellType[[]int32]{parse: func(cell string, s *scope) ([]int32, error) {
-	var rows []int32
-	for _, name := range list(cell) {
-		if row, ok := s.workloads[name]; ok {
-			rows = append(rows, int32(row))
-		} else if name != "" {
-			return nil, fmt.Errorf("names %q, which is not a workload%s", name, s.hint(name, maps.Keys(s.workloads)))
-		}
-	}
-	slices.Sort(rows)
-	return slices.Compact(rows), nil
-}}
-
-var hostNames = cellType[[]HostRef]{parse: func(cell string, s *scope) ([]HostRef, error) {
-	places := strings.Count(cell, "|") + 1
-	if places > MaxReplicas {
-		return nil, fmt.Errorf("lists more hosts than the limit of %s replicas", Grouped(MaxReplicas))
-	}
-	refs := make([]HostRef, 0, places)
-	for name := range strings.SplitSeq(cell, "|") {
-		name = strings.TrimSpace(name)
-		ref, ok := s.inventory.find(name)
-		if name == "" {
-			ref = noHost
-		} else if !ok {
-			return nil, fmt.Errorf("names %q, which is not a host%s", name, s.hint(name, maps.Keys(s.inventory.named)))
-		}
-		refs = append(refs, ref)
-	}
-	return refs, nil
-}}
 
 // IsTask reports whether the workload has an amount of work, and so finishes by itself.
 func (w *Workload) IsTask() bool { return w.Duration != Never }

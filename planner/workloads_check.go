@@ -40,6 +40,12 @@ func readWorkloads(t *Table, s *scope) []Workload {
 		if burstable.At(i) == "" {
 			w.Burstable = w.Request[CPU] == 0
 		}
+		if w.Every != Never && w.Start == 0 {
+			// A task that began to repeat before the plan's start keeps its time of day.
+			if offset, _ := parseMoment(t.Cell(i, "start"), s.start); offset < 0 {
+				w.Start = (offset%w.Every + w.Every) % w.Every
+			}
+		}
 		if pools.At(i) == "" {
 			w.Pool = s.defaultPool(t, i)
 		}
@@ -62,7 +68,7 @@ func (s *scope) defaultPool(t *Table, row int) int32 {
 		return int32(pool)
 	case len(s.pools) > 1:
 		s.refuse(t, row, "pool", "is blank, and no pool is named %s; name one of %.200s", DefaultPool, joinSorted(maps.Keys(s.pools)))
-	case row == 0:
+	case row == 0 && s.soundColumn(Hosts, ""):
 		s.refuse(t, WholeTable, "", "has workloads, but there are no hosts to run them on; add hosts first")
 	}
 	return None
@@ -83,12 +89,16 @@ func checkWorkload(t *Table, row int, w *Workload, s *scope) {
 			column = "every"
 		}
 		s.refuse(t, row, column, "is given for a service; add a duration to make this a task")
+		w.Every = Never
 	}
 	if w.End < w.Start {
 		s.refuse(t, row, "end", "is before the start; it must follow it")
 	}
 	if w.Request[GPU] == 0 && w.Use(GPU) > 0 && s.sound(t, row, GPU.Column()) {
 		s.refuse(t, row, "gpu_usage", "is given for a workload without a GPU; request one in gpus")
+	}
+	if w.Request == (Amounts{}) && len(t.Columns) > 2 && !slices.ContainsFunc(t.Columns, func(c *Cells) bool { return c.Name != "name" && c.At(row) != "" }) {
+		s.warn(t, row, "name", "is alone in its row, so it is a workload that requests nothing; if it is a note, delete the row")
 	}
 	if w.CPULimit != Unlimited && !w.Burstable && w.CPULimit > w.Request[CPU] {
 		s.warn(t, row, "cpu_limit_millicore", "has no effect: the workload is held to its request unless burstable is yes")
@@ -102,7 +112,7 @@ func checkWorkload(t *Table, row int, w *Workload, s *scope) {
 			s.refuse(t, row, "host", "names %q, which is in pool %q; it must be in the workload's pool", h.HostName(int(ref.N)), h.PoolName)
 			return
 		}
-		if w.Request[GPU] > h.Capacity[GPU] {
+		if w.Request[GPU] > h.Capacity[GPU] && !s.refused[cellRef{Hosts, int(ref.Row), GPU.Column()}] {
 			s.refuse(t, row, "host", "names %q, which has %d GPUs; a replica needs %s", h.HostName(int(ref.N)), h.GPUs, GPU.Cell(w.Request[GPU]))
 			return
 		}
