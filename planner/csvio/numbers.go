@@ -3,6 +3,7 @@ package csvio
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"headroom/planner"
@@ -53,26 +54,20 @@ func readings(cell string) (point, comma string) {
 
 // styleOf finds a table's decimal mark from the cells that can be read only one way. Without any,
 // a file split by semicolons could have either; all others have points.
-func styleOf(t *planner.Table, separator rune) numberStyle {
-	var sawPoint, sawComma, anyComma bool
-	eachNumber := func(visit func(cell string) (done bool)) {
-		for _, cells := range t.Columns {
-			if declaration(t, cells).Numeric() && firstRow(cells, visit) >= 0 {
-				return
-			}
-		}
-	}
-	eachNumber(func(cell string) bool { anyComma = strings.IndexByte(cell, ',') >= 0; return anyComma })
-	if !anyComma && separator != ';' {
+func styleOf(numeric []*planner.Cells, separator rune) numberStyle {
+	if separator != ';' && !slices.ContainsFunc(numeric, func(c *planner.Cells) bool { return strings.Contains(c.Joined(), ",") }) {
 		return pointMark
 	}
-	eachNumber(func(cell string) bool {
-		if strings.ContainsAny(cell, ".,") {
-			point, comma := readings(cell)
-			sawPoint, sawComma = sawPoint || point != "" && comma == "", sawComma || comma != "" && point == ""
-		}
-		return sawPoint && sawComma
-	})
+	var sawPoint, sawComma bool
+	for _, cells := range numeric {
+		firstRow(cells, func(cell string) bool {
+			if strings.ContainsAny(cell, ".,") {
+				point, comma := readings(cell)
+				sawPoint, sawComma = sawPoint || point != "" && comma == "", sawComma || comma != "" && point == ""
+			}
+			return sawPoint && sawComma
+		})
+	}
 	switch {
 	case sawComma && !sawPoint:
 		return commaMark
@@ -96,6 +91,26 @@ func (style numberStyle) plain(cell string) (string, error) {
 		return comma, nil
 	}
 	return cell, errEitherMark
+}
+
+// PlainNumbers rewrites the named columns with decimal points and no thousands marks.
+func (s *Sheet) PlainNumbers(names ...string) planner.Problems {
+	var problems planner.Problems
+	others := func(c *planner.Cells) bool { return !slices.Contains(names, c.Name) }
+	style := styleOf(slices.DeleteFunc(slices.Clone(s.Columns), others), s.Separator)
+	for i, cells := range s.Columns {
+		if others(cells) {
+			continue
+		}
+		s.Columns[i] = cells.Map(func(row int, cell string) string {
+			plain, err := style.plain(cell)
+			if err != nil {
+				problems.Add(planner.Problem{File: s.Origin.File, Line: int(s.Origin.Lines[row]), Row: row, Column: cells.Name, Value: cell, Message: err.Error()})
+			}
+			return plain
+		})
+	}
+	return problems
 }
 
 // Typed tidies a cell that someone typed into the grid, as import would tidy it.

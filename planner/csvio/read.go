@@ -36,7 +36,7 @@ type Sheet struct {
 func ReadSheet(file File, isColumn func(header string) bool) (*Sheet, planner.Problems) {
 	text, err := decode(file.Data)
 	if err != nil {
-		return nil, planner.Problems{{File: file.Name, Message: `is not UTF-8 text; save it as "CSV UTF-8"`}}
+		return nil, notText(file)
 	}
 	header := findHeader(text, isColumn)
 	if header.known == 0 {
@@ -47,120 +47,107 @@ func ReadSheet(file File, isColumn func(header string) bool) (*Sheet, planner.Pr
 
 func decode(data []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), data)
+	if bytes.IndexByte(text, '\n') < 0 { // Excel's "CSV (Macintosh)" ends its lines with CR alone
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
 	return text, err
 }
 
-// headerPlace is where a table starts in its file.
-type headerPlace struct {
-	offset, line int
-	separator    rune
-	known, words int
-}
-
-// A title and some notes may stand above the header, but not pages of them.
-const linesSearched = 30
-
-func findHeader(text []byte, isColumn func(string) bool) headerPlace {
-	var best headerPlace
-	offset, number, searched := 0, 0, 0
-	for line := range bytes.Lines(text) {
-		for _, separator := range ",;\t|" {
-			if separator != ',' && !bytes.ContainsRune(line, separator) {
-				continue
-			}
-			place := headerPlace{offset: offset, line: number, separator: separator}
-			r := newReader(line, separator)
-			r.LazyQuotes = true
-			cells, _ := r.Read()
-			for _, cell := range cells[:min(len(cells), 200)] {
-				if cell = strings.TrimSpace(cell); cell != "" && (cell[0] < '0' || cell[0] > '9') {
-					if place.words++; isColumn(cell) {
-						place.known++
-					}
-				}
-			}
-			if cmp.Or(place.known-best.known, place.words-best.words) > 0 {
-				best = place
-			}
-		}
-		offset, number = offset+len(line), number+1
-		if len(bytes.Trim(line, ",;|\t\r\n ")) > 0 {
-			searched++
-		}
-		if best.known >= 3 || searched == linesSearched {
-			break
-		}
-	}
-	return best
+func notText(file File) planner.Problems {
+	return planner.Problems{{File: file.Name, Message: `is not UTF-8 text; save it as "CSV UTF-8"`}}
 }
 
 func newReader(text []byte, separator rune) *csv.Reader {
 	r := csv.NewReader(bytes.NewReader(text))
 	r.Comma, r.FieldsPerRecord, r.ReuseRecord = separator, -1, true
-	r.TrimLeadingSpace = separator != '\t' // with tabs it would swallow empty cells
+	// It is slow, matters only before a quote, and with tabs would swallow empty cells.
+	r.TrimLeadingSpace = separator != '\t' && bytes.Contains(text, []byte(` "`))
 	return r
 }
 
 // Short rows are padded to the header's width, which must not blow a small file up.
 const maxPadding = 50_000_000
 
+// The first rows show how much room the columns will need.
+const rowsSampled = 2000
+
+// parse reads the rows below a header. A faulty row is kept as far as it goes, so that what refers
+// to its name is not at fault too.
 func parse(name string, text []byte, at headerPlace) (*Sheet, planner.Problems) {
 	sheet := &Sheet{Origin: planner.Origin{File: name, Lines: []int32{}}, Separator: at.separator}
 	var problems planner.Problems
 	var header []string
 	var columns []planner.CellsBuilder
-	r := newReader(text[at.offset:], at.separator)
+	text = text[at.offset:]
+	r := newReader(text, at.separator)
 	for padding := 0; ; {
-		record, err := r.Read()
-		if errors.Is(err, io.EOF) {
+		record, line, err := nextRecord(r)
+		if line += at.line; errors.Is(err, io.EOF) {
 			break
 		}
-		if fault := (*csv.ParseError)(nil); errors.As(err, &fault) {
-			problems.Add(planner.Problem{File: name, Line: at.line + fault.StartLine,
+		filled := trimCells(record)
+		if err != nil {
+			problems.Add(planner.Problem{File: name, Line: line,
 				Message: `has a stray or unclosed quote mark; put the whole cell in quotes and double each " inside it`})
-			if header == nil {
-				return nil, problems
-			}
-			continue
+		} else if header != nil && filled > len(header) {
+			problems.Add(planner.Problem{File: name, Line: line, Value: record[filled-1],
+				Message: fmt.Sprintf("is in cell %d, but the header has %d; put a cell that holds a %q in quotes", filled, len(header), at.separator)})
 		}
-		filled := 0
-		for i, cell := range record {
-			if record[i] = unguard(strings.TrimSpace(cell)); record[i] != "" {
-				filled = i + 1
-			}
-		}
-		line, _ := r.FieldPos(0)
 		switch {
+		case header == nil && err != nil:
+			return nil, problems
 		case header == nil:
 			header, columns = slices.Clone(record), make([]planner.CellsBuilder, len(record))
-		case filled > len(header):
-			problems.Add(planner.Problem{File: name, Line: at.line + line, Value: record[filled-1],
-				Message: fmt.Sprintf("is in cell %d, but the header has %d; put a cell that holds a %q in quotes", filled, len(header), at.separator)})
 		case filled > 0:
-			for i := range columns {
-				if i < len(record) {
-					columns[i].Add(record[i])
-				} else {
-					columns[i].Add("")
-					padding++
+			if padding += max(0, len(header)-len(record)); padding > maxPadding {
+				return nil, planner.Problems{{File: name, Message: "has rows far shorter than its header, beyond the limit of 50 million missing cells"}}
+			}
+			addRow(columns, record)
+			if sheet.Origin.Lines = append(sheet.Origin.Lines, int32(line)); len(sheet.Origin.Lines) == rowsSampled && padding == 0 {
+				rest := 1.25 * float64(int64(len(text))-r.InputOffset()) / float64(r.InputOffset())
+				sheet.Origin.Lines = slices.Grow(sheet.Origin.Lines, int(rest*rowsSampled))
+				for i := range columns {
+					columns[i].Reserve(rest)
 				}
 			}
-			sheet.Origin.Lines = append(sheet.Origin.Lines, int32(at.line+line))
-		}
-		if padding > maxPadding {
-			return nil, planner.Problems{{File: name, Message: "has rows far shorter than its header, beyond the limit of 50 million missing cells"}}
 		}
 	}
 	for i := range columns {
-		if cells := columns[i].Cells(cmp.Or(header[i], fmt.Sprintf("column %d", i+1))); header[i] != "" || !isBlank(cells) {
+		if cells := columns[i].Cells(cmp.Or(header[i], fmt.Sprintf("column %d", i+1))); header[i] != "" || cells.Joined() != "" {
 			sheet.Columns = append(sheet.Columns, cells)
 		}
 	}
 	return sheet, problems
 }
 
-func isBlank(cells *planner.Cells) bool {
-	return firstRow(cells, func(cell string) bool { return cell != "" }) < 0
+// nextRecord returns a record with the line on which it starts.
+func nextRecord(r *csv.Reader) (record []string, line int, err error) {
+	if record, err = r.Read(); err == nil {
+		line, _ = r.FieldPos(0)
+	} else if fault, ok := errors.AsType[*csv.ParseError](err); ok {
+		line = fault.StartLine
+	}
+	return record, line, err
+}
+
+// trimCells trims each cell, and returns how many there are up to the last that is filled.
+func trimCells(record []string) (filled int) {
+	for i, cell := range record {
+		if record[i] = unguard(strings.TrimSpace(cell)); record[i] != "" {
+			filled = i + 1
+		}
+	}
+	return filled
+}
+
+func addRow(columns []planner.CellsBuilder, record []string) {
+	for i := range columns {
+		if i < len(record) {
+			columns[i].Add(record[i])
+		} else {
+			columns[i].Add("")
+		}
+	}
 }
 
 func firstRow(cells *planner.Cells, match func(cell string) bool) int {
@@ -170,14 +157,4 @@ func firstRow(cells *planner.Cells, match func(cell string) bool) int {
 		}
 	}
 	return -1
-}
-
-// ReadExact reads back what [Write] wrote, with no guessing, so that stored tables open as they
-// were saved whatever import learns later.
-func ReadExact(schema *planner.Schema, text []byte) (*planner.Table, error) {
-	sheet, problems := parse(schema.Name+".csv", text, headerPlace{separator: ','})
-	if len(problems) > 0 {
-		return nil, problems
-	}
-	return &planner.Table{Schema: schema, Columns: sheet.Columns}, nil
 }

@@ -3,10 +3,9 @@ package csvio
 import (
 	"bytes"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
 
 	"headroom/planner"
 )
@@ -29,40 +28,25 @@ func knows(schema *planner.Schema) func(string) bool {
 // ReadTable reads one table, and rewrites its headers and cells as export would.
 func ReadTable(schema *planner.Schema, file File, units Units) Reading {
 	sheet, problems := ReadSheet(file, knows(schema))
-	r := Reading{Problems: problems}
-	switch {
-	case sheet != nil:
-		r.convert(schema, sheet, units)
-	case len(problems) > 0:
-	case len(bytes.Trim(file.Data, "\ufeff\r\n\t ,;")) == 0 && schema != planner.Hosts:
-		r.Table = planner.NewTable(schema, schema.Starter)
-	default:
-		r.Problems.Add(planner.Problem{File: file.Name, Message: "has no header row; it should name columns such as " + strings.Join(schema.Starter, ", ")})
+	if sheet == nil && len(problems) == 0 {
+		if len(bytes.Trim(file.Data, "\ufeff\r\n\t ,;")) == 0 && schema != planner.Hosts {
+			return Reading{
+				Table:    planner.NewTable(schema, schema.Starter),
+				Warnings: planner.Problems{{Schema: schema, File: file.Name, Message: "is empty, so it is read as a table without rows"}},
+			}
+		}
+		problems.Add(planner.Problem{File: file.Name, Message: "has no header row; it should name columns such as " + strings.Join(schema.Starter, ", ")})
 	}
-	for i := range r.Problems {
-		r.Problems[i].Schema = schema
-	}
-	return r
+	return readingOf(schema, sheet, problems, units)
 }
 
-// ReadPasted reads rows copied from a spreadsheet. Without a header they follow the given one.
-func ReadPasted(schema *planner.Schema, pasted string, header []string, units Units) Reading {
-	file := File{Name: "pasted rows", Data: []byte(pasted)}
-	if findHeader(file.Data, knows(schema)).known >= 2 {
-		return ReadTable(schema, file, units)
-	}
-	separator := ","
-	if strings.Contains(pasted, "\t") {
-		separator = "\t"
-	}
-	quoted := make([]string, len(header))
-	for i, name := range header {
-		quoted[i] = `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
-	}
-	sheet, problems := parse(file.Name, []byte(strings.Join(quoted, separator)+"\n"+pasted), headerPlace{line: -1, separator: rune(separator[0])})
+func readingOf(schema *planner.Schema, sheet *Sheet, problems planner.Problems, units Units) Reading {
 	r := Reading{Problems: problems}
 	if sheet != nil {
 		r.convert(schema, sheet, units)
+	}
+	for i := range r.Problems {
+		r.Problems[i].Schema = schema
 	}
 	return r
 }
@@ -85,16 +69,15 @@ func GuessSchema(file File) *planner.Schema {
 func (r *Reading) convert(schema *planner.Schema, sheet *Sheet, units Units) {
 	t := &planner.Table{Schema: schema, Columns: sheet.Columns, Origin: sheet.Origin}
 	headings := r.nameColumns(t)
-	style := styleOf(t, sheet.Separator)
+	numeric := slices.DeleteFunc(slices.Clone(t.Columns), func(c *planner.Cells) bool { return !declaration(t, c).Numeric() })
+	style, order := styleOf(numeric, sheet.Separator), sync.OnceValue(func() planner.DayOrder { return dayOrderOf(t) })
 	tidied := slices.Clone(t.Columns)
 	for i, cells := range t.Columns {
-		unit := r.unitOf(t, cells, headings[i], units)
-		column, order := declaration(t, cells), planner.NoOrder
-		if column == nil {
+		unit, column := r.unitOf(t, cells, headings[i], style, units), declaration(t, cells)
+		isTidy := column == nil || column.Form == planner.FormText ||
+			column.Numeric() && unit == "" && style == pointMark && strings.Trim(cells.Joined(), "0123456789.") == ""
+		if isTidy && schema != planner.SettingsTable {
 			continue
-		}
-		if column.Form == planner.FormMoment {
-			order = dayOrderOf(cells)
 		}
 		tidied[i] = cells.Map(func(row int, cell string) string {
 			if schema == planner.SettingsTable {
@@ -103,8 +86,8 @@ func (r *Reading) convert(schema *planner.Schema, sheet *Sheet, units Units) {
 			if column == nil || cell == "" {
 				return cell
 			}
-			if column.Form == planner.FormMoment {
-				cell = planner.WithYearFirst(cell, order)
+			if column.Form == planner.FormMoment && planner.SlashOrder(cell) != planner.NoOrder {
+				cell = planner.WithYearFirst(cell, order())
 			}
 			if column.Numeric() {
 				var err error
@@ -115,7 +98,8 @@ func (r *Reading) convert(schema *planner.Schema, sheet *Sheet, units Units) {
 			return column.Tidy(cell, unit)
 		})
 	}
-	r.Table = r.withoutTotal(&planner.Table{Schema: schema, Columns: tidied, Origin: t.Origin})
+	t, ofTotal := WithoutTotal(&planner.Table{Schema: schema, Columns: tidied, Origin: t.Origin})
+	r.Table, r.Warnings = t, slices.Concat(r.Warnings, ofTotal, serialDates(t))
 }
 
 // declaration is what governs a whole column; a setting's value has its own besides.
@@ -136,6 +120,9 @@ func (r *Reading) nameColumns(t *planner.Table) []planner.Heading {
 		}
 	}
 	wide := t.Schema == planner.Curves && !slices.ContainsFunc(headings, func(h planner.Heading) bool { return h.Column == planner.Curves.Column("curve") })
+	has := func(name string) bool {
+		return slices.ContainsFunc(headings, func(h planner.Heading) bool { return h.Column != nil && h.Column.Name == name })
+	}
 	taken := map[string]string{}
 	for i, cells := range t.Columns {
 		h, written := &headings[i], cells.Name
@@ -144,10 +131,11 @@ func (r *Reading) nameColumns(t *planner.Table) []planner.Heading {
 		}
 		if h.Err != nil {
 			r.Problems.Add(t.Problem(planner.WholeTable, written, h.Err.Error()))
+			cells.Unclear = true
 		}
 		if h.Column != nil {
 			cells.Name, cells.Written = h.Column.Name, written
-		} else if meant := t.Schema.LikelyMeant(written); meant != "" && !wide && !own[t.Schema.Column(meant)] {
+		} else if meant := t.Schema.LikelyMeant(written); meant != "" && !wide && !has(meant) {
 			r.Warnings.Add(t.Problem(planner.WholeTable, written, fmt.Sprintf("is kept, but not used; did you mean %s?", meant)))
 		}
 		if first, twice := taken[cells.Name]; twice {
@@ -159,7 +147,7 @@ func (r *Reading) nameColumns(t *planner.Table) []planner.Heading {
 }
 
 // unitOf returns the unit of a column's bare numbers, asking for it where the header does not say.
-func (r *Reading) unitOf(t *planner.Table, cells *planner.Cells, h planner.Heading, units Units) string {
+func (r *Reading) unitOf(t *planner.Table, cells *planner.Cells, h planner.Heading, style numberStyle, units Units) string {
 	if !h.Ambiguous() {
 		return h.Unit
 	}
@@ -167,52 +155,14 @@ func (r *Reading) unitOf(t *planner.Table, cells *planner.Cells, h planner.Headi
 		return suffix
 	}
 	isBare := func(cell string) bool {
-		return strings.Trim(cell, "0123456789.,'eE+ ") == "" && strings.Trim(cell, "0.") != ""
+		plain, err := style.plain(cell)
+		return err != nil || planner.IsNumber(plain) && strings.Trim(plain, "0.") != ""
 	}
 	if row := firstRow(cells, isBare); row >= 0 {
 		p := t.Problem(row, cells.Name, fmt.Sprintf("could be in %s; name the unit in the header, like %q, or in each cell",
 			strings.Join(h.Units, " or "), cells.Written+" ("+h.Units[0]+")"))
-		p.Units = h.Units
+		p.Units, cells.Unclear = h.Units, true
 		r.Problems.Add(p)
 	}
 	return ""
-}
-
-// dayOrderOf looks for dates that show whether a column puts the day or the month first.
-func dayOrderOf(cells *planner.Cells) planner.DayOrder {
-	shows := func(order planner.DayOrder) bool {
-		return firstRow(cells, func(cell string) bool { return planner.SlashOrder(cell) == order }) >= 0
-	}
-	switch day, month := shows(planner.DayFirst), shows(planner.MonthFirst); {
-	case day && !month:
-		return planner.DayFirst
-	case month && !day:
-		return planner.MonthFirst
-	}
-	return planner.NoOrder
-}
-
-// withoutTotal drops a last row that is called Total and adds up the others: it is no host or workload.
-func (r *Reading) withoutTotal(t *planner.Table) *planner.Table {
-	last := t.Len() - 1
-	if last < 1 || !slices.ContainsFunc(t.Row(last), func(cell string) bool {
-		return slices.Contains([]string{"total", "totals", "sum", "grand total"}, strings.ToLower(strings.TrimSuffix(cell, ":")))
-	}) {
-		return t
-	}
-	addsUp := func(cells *planner.Cells) bool {
-		var sum, value float64
-		for row := range t.Len() {
-			sum += value
-			value, _ = strconv.ParseFloat(cells.At(row), 64)
-		}
-		return value > 0 && math.Abs(sum-value) <= 1e-6*value
-	}
-	if !slices.ContainsFunc(t.Columns, addsUp) {
-		return t
-	}
-	r.Warnings.Add(t.Problem(last, "", "adds up the rows above it, so it is left out"))
-	rest := t.Without(func(row int) bool { return row == last })
-	rest.Origin = planner.Origin{File: t.Origin.File, Lines: t.Origin.Lines[:last]}
-	return rest
 }

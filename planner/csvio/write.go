@@ -44,6 +44,12 @@ func WriteRows(w io.Writer, header []string, rows int, row func(i int) []string)
 		for column, cell := range cells {
 			guarded[column] = Guard(cell)
 		}
+		if len(guarded) == 1 && guarded[0] == "" { // unquoted, it would be an empty line and so no row
+			out.Flush()
+			if _, err := io.WriteString(w, `""`); err != nil {
+				return err
+			}
+		}
 		if err := out.Write(guarded); err != nil {
 			return err
 		}

@@ -1,0 +1,35 @@
+package csvio
+
+import (
+	"bytes"
+	"encoding/csv"
+	"slices"
+
+	"headroom/planner"
+)
+
+// ReadPasted reads rows copied from a spreadsheet. Without a header they follow the given one.
+func ReadPasted(schema *planner.Schema, pasted string, header []string, units Units) Reading {
+	file := File{Name: "pasted rows", Data: []byte(pasted)}
+	text, err := decode(file.Data)
+	if err != nil {
+		return Reading{Problems: notText(file)}
+	}
+	if findHeader(text, knows(schema)).headsPaste(schema) {
+		return ReadTable(schema, file, units)
+	}
+	var headerLine bytes.Buffer
+	w := csv.NewWriter(&headerLine)
+	if bytes.ContainsRune(text, '\t') {
+		w.Comma = '\t'
+	}
+	_ = w.WriteAll([][]string{header}) // a buffer takes every write
+	sheet, problems := parse(file.Name, slices.Concat(headerLine.Bytes(), text), headerPlace{line: -1, separator: w.Comma})
+	return readingOf(schema, sheet, problems, units)
+}
+
+// headsPaste tells a header from a row whose cells happen to be names of columns, such as a host
+// "node" in the pool "gpu". Wide curves have only their time column to show.
+func (p headerPlace) headsPaste(schema *planner.Schema) bool {
+	return p.numbers == 0 && (p.known >= 2 || p.known == 1 && p.line == 0 && (p.words == 1 || schema == planner.Curves))
+}
