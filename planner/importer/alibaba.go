@@ -3,9 +3,11 @@ package importer
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"headroom/planner"
 	"headroom/planner/csvio"
@@ -35,15 +37,23 @@ func readTrace(file csvio.File) (*planner.Table, planner.Problems) {
 	for _, cells := range sheet.Columns {
 		cells.Name = snake(cells.Name)
 	}
+	problems = append(problems, sheet.PlainNumbers("cpu_milli", "memory_mib", "gpu", "num_gpu", "gpu_milli", "creation_time", "deletion_time")...)
 	return &planner.Table{Columns: sheet.Columns, Origin: sheet.Origin}, problems
 }
 
-func hasColumns(t *planner.Table, names []string) bool {
-	return !slices.ContainsFunc(names, func(name string) bool { return t.Column(name) == nil })
+func lacking(t *planner.Table, names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return t.Column(name) != nil })
 }
 
+func hasColumns(t *planner.Table, names []string) bool { return len(lacking(t, names)) == 0 }
+
 func isAlibabaFile(file csvio.File) bool {
-	t, _ := readTrace(csvio.File{Data: file.Data[:min(len(file.Data), 4096)]})
+	// The cut must not fall inside a character. Only an ASCII byte is sure to start one.
+	end := min(len(file.Data), 4096)
+	for end < len(file.Data) && file.Data[end] >= utf8.RuneSelf {
+		end++
+	}
+	t, _ := readTrace(csvio.File{Data: file.Data[:end]})
 	return hasColumns(t, nodeColumns) || hasColumns(t, podColumns)
 }
 
@@ -57,9 +67,11 @@ func readAlibaba(files []csvio.File, _ Options, r *reading) {
 			nodes, t.Schema = t, planner.Hosts
 		case pods == nil && hasColumns(t, podColumns):
 			pods, t.Schema = t, planner.Workloads
+		case hasColumns(t, nodeColumns) || hasColumns(t, podColumns):
+			r.refuse(planner.Problem{File: file.Name, Message: "is a second list of its kind; give one node list and one pod list"})
 		case len(problems) == 0:
-			r.refuse(planner.Problem{File: file.Name, Message: fmt.Sprintf("is not the one node list (%s) or the one pod list (%s)",
-				strings.Join(nodeColumns, ", "), strings.Join(podColumns, ", "))})
+			r.refuse(planner.Problem{File: file.Name, Message: fmt.Sprintf("is no node list, as it lacks the columns %s; and no pod list, as it lacks %s",
+				strings.Join(lacking(t, nodeColumns), ", "), strings.Join(lacking(t, podColumns), ", "))})
 		}
 	}
 	if r.unreadable = nodes == nil || pods == nil; r.unreadable {
@@ -68,6 +80,9 @@ func readAlibaba(files []csvio.File, _ Options, r *reading) {
 		}
 		return
 	}
+	nodes, ofNodes := csvio.WithoutTotal(nodes)
+	pods, ofPods := csvio.WithoutTotal(pods)
+	r.warnings = slices.Concat(ofNodes, ofPods)
 	hosts := &planner.Table{Schema: planner.Hosts, Origin: nodes.Origin}
 	for i, name := range []string{"name", "cpu_millicore", "memory_mib", "gpus", "gpu_model"} {
 		hosts.Columns = append(hosts.Columns, renamed(nodes.Column(nodeColumns[i]), name))
@@ -104,15 +119,15 @@ func (r *reading) podWorkloads(pods *planner.Table) *planner.Table {
 	add("cpu_milli", "cpu_millicore", nil)
 	add("memory_mib", "memory_mib", nil)
 	add("num_gpu", "gpus", func(row int, devices string) string {
-		if devices != "1" {
+		if n, _ := strconv.ParseFloat(devices, 64); n != 1 {
 			return devices
 		}
-		milli, err := strconv.ParseInt(cmp.Or(pods.Cell(row, "gpu_milli"), "1000"), 10, 64)
-		if err != nil || milli < 1 || milli > planner.WholeGPU {
+		milli, err := strconv.ParseFloat(cmp.Or(pods.Cell(row, "gpu_milli"), "1000"), 64)
+		if err != nil || milli != math.Trunc(milli) || milli < 1 || milli > planner.WholeGPU {
 			r.refuse(pods.Problem(row, "gpu_milli", "is not a share of one GPU; it must be a whole number from 1 to 1000"))
 			return devices
 		}
-		return planner.GPU.Cell(milli)
+		return planner.GPU.Cell(int64(milli))
 	})
 	add("gpu_spec", "gpu_models", nil)
 	add("creation_time", "start", nil)
@@ -120,7 +135,11 @@ func (r *reading) podWorkloads(pods *planner.Table) *planner.Table {
 	add("qos", "qos", nil)
 	add("pod_phase", "pod_phase", nil)
 
-	r.notes = append(r.notes, "Tiers follow qos: Guaranteed is online-critical, BE is offline, and the rest are online.")
+	if pods.Column("qos") == nil {
+		r.notes = append(r.notes, "The pod list has no qos, so every pod is online.")
+	} else {
+		r.notes = append(r.notes, "Tiers follow qos: Guaranteed is online-critical, BE is offline, and the rest are online.")
+	}
 	if pods.Column("creation_time") == nil {
 		r.notes = append(r.notes, "The pod list has no times, so every pod is due from the start and stays.")
 	} else {

@@ -13,12 +13,15 @@ import (
 // CSV reads a plan's own tables: CSV files, or zips of them.
 var CSV = &Format{Name: "csv", Title: "Plan tables (CSV or zip)", read: readCSV}
 
-// Open reads a whole plan from the files of its folder, or from its zip.
+// Open reads a whole plan from the files of its folder, or from its zip. Other files in a
+// folder are ignored.
 func Open(files []csvio.File) (*Imported, error) {
 	var r reading
 	var tables []tableFile
 	for _, file := range files {
-		tables = append(tables, r.inPlan(file, csvio.MaxUnpackedBytes)...)
+		if csvio.IsTableFile(file.Name) || len(files) == 1 && file.IsZip() {
+			tables = append(tables, r.inPlan(file)...)
+		}
 	}
 	r.readTables(tables, nil)
 	return r.check(planner.Book{})
@@ -30,15 +33,18 @@ type tableFile struct {
 }
 
 // inPlan returns the tables in one file of a plan, which must go by their tables' names.
-func (r *reading) inPlan(file csvio.File, budget int64) []tableFile {
+func (r *reading) inPlan(file csvio.File) []tableFile {
 	files := []csvio.File{file}
 	if file.IsZip() {
 		var err error
-		if files, err = csvio.Unzip(file, budget); err != nil {
+		if files, err = csvio.Unzip(file, csvio.MaxUnpackedBytes-r.unpacked); err != nil {
 			var problems planner.Problems
 			errors.As(err, &problems)
 			r.refuse(problems...)
 			r.unreadable = true
+		}
+		for _, f := range files {
+			r.unpacked += int64(len(f.Data))
 		}
 	}
 	var tables []tableFile
@@ -54,12 +60,9 @@ func (r *reading) inPlan(file csvio.File, budget int64) []tableFile {
 
 func readCSV(files []csvio.File, options Options, r *reading) {
 	var tables []tableFile
-	budget := int64(csvio.MaxUnpackedBytes)
 	for _, file := range files {
 		if file.IsZip() {
-			for _, t := range r.inPlan(file, budget) {
-				tables, budget = append(tables, t), budget-int64(len(t.Data))
-			}
+			tables = append(tables, r.inPlan(file)...)
 			continue
 		}
 		schema := cmp.Or(options.Table, csvio.SchemaOf(file.Name))

@@ -14,6 +14,8 @@ import (
 type Options struct {
 	Table *planner.Schema // of every CSV file, whatever its name
 	Units csvio.Units
+	// Replace drops the rows that the plan has in the tables that the files hold.
+	Replace bool
 }
 
 // Format is a kind of file that can be imported.
@@ -49,7 +51,8 @@ type reading struct {
 	book               planner.Book
 	problems, warnings planner.Problems
 	notes              []string
-	unreadable         bool // a whole table is missing, so other tables' references to it cannot be checked
+	unpacked           int64 // bytes, from all zips so far
+	unreadable         bool  // a whole table is missing, so other tables' references to it cannot be checked
 }
 
 // Imported is a checked plan, with what its maker should know of the import.
@@ -64,11 +67,15 @@ type Imported struct {
 func (f *Format) Import(base planner.Book, files []csvio.File, options Options) (*Imported, error) {
 	var r reading
 	f.read(files, options, &r)
+	if options.Replace {
+		base, r.book = base.With(r.book.Tables()...), planner.Book{}
+	}
 	return r.check(base)
 }
 
 func (r *reading) check(base planner.Book) (*Imported, error) {
 	if r.unreadable {
+		r.problems.Sort()
 		return nil, r.problems
 	}
 	plan, err := base.Merge(r.book).Plan()
@@ -76,12 +83,9 @@ func (r *reading) check(base planner.Book) (*Imported, error) {
 	if err != nil && !errors.As(err, &faults) {
 		return nil, fmt.Errorf("checking the import: %w", err)
 	}
-	// A cell or column that could not be read fails its check too, which is no second problem.
 	unread := slices.Clone(r.problems)
 	for _, fault := range faults {
-		if !slices.ContainsFunc(unread, func(p planner.Problem) bool {
-			return p.File == fault.File && p.Column == fault.Column && (p.Line == fault.Line || p.Line == 0 || p.Units != nil)
-		}) {
+		if !slices.ContainsFunc(unread, func(p planner.Problem) bool { return explains(p, fault) }) {
 			r.problems.Add(fault)
 		}
 	}
@@ -90,6 +94,18 @@ func (r *reading) check(base planner.Book) (*Imported, error) {
 		return nil, r.problems
 	}
 	return &Imported{Plan: plan, Warnings: slices.Concat(r.warnings, plan.Warnings), Notes: r.notes}, nil
+}
+
+// explains reports whether a fault lies in a cell, row or column that could not be read, and so is
+// no second problem.
+func explains(unread, fault planner.Problem) bool {
+	if unread.File != fault.File {
+		return false
+	}
+	if unread.Column == "" {
+		return unread.Line > 0 && unread.Line == fault.Line
+	}
+	return unread.Column == fault.Column && (unread.Line == fault.Line || unread.Line == 0 || unread.Units != nil)
 }
 
 func (r *reading) refuse(problems ...planner.Problem) {
