@@ -9,7 +9,7 @@ import (
 
 // conclude plays the horizon, at which only finishes and ends happen, and writes the result.
 func (e *engine) conclude() *Result {
-	r := &Result{Plan: e.plan, Detail: e.detail, Watch: e.watch, Workloads: make([]WorkloadResult, len(e.workloads))}
+	r := &Result{Plan: e.plan, Detail: e.detail, Watch: e.watch, Probe: e.probe, Workloads: make([]WorkloadResult, len(e.workloads))}
 	e.explainWaiters(r.Workloads)
 
 	e.now = e.horizon
@@ -122,7 +122,8 @@ func (e *engine) workloadOf(replica int32) string {
 func (e *engine) listEvictions(r *Result) {
 	r.Evictions = make([]Eviction, len(e.evictions))
 	for i, v := range e.evictions {
-		r.Evictions[i] = Eviction{Time: v.time, Workload: e.workloadOf(v.replica), Replica: e.number(v.replica), Host: e.hostName(v.host), Reason: v.reason.String()}
+		r.Evictions[i] = Eviction{Time: v.time, Workload: e.workloadOf(v.replica), Replica: e.number(v.replica), Host: e.hostName(v.host), Reason: v.reason.String(),
+			MemoryInUse: v.use, HostMemoryInUse: v.hostUse, Cause: v.reason, HostState: v.state}
 		if v.by != none {
 			r.Evictions[i].By = e.workloads[v.by].Name
 		}

@@ -17,6 +17,7 @@ type Detail struct {
 	Quotas [][planner.KindCount][]float64 // the most in use
 
 	Waiting, Slow []float64 // the most replicas with an SLA in that state
+	Violating     []float64 // and in either
 	Backlog       []float64 // the most replicas without one waiting
 
 	Hosts []HostDetail
@@ -108,7 +109,7 @@ func newDetail(p *planner.Plan) *Detail {
 	}
 	d.HeatGrid = roundGrid(horizon, max(8, min(96, heatBudget/max(1, p.Hosts, len(p.Workloads)))))
 	series := func() []float64 { return make([]float64, d.Grid.Len) }
-	d.Waiting, d.Slow, d.Backlog = series(), series(), series()
+	d.Waiting, d.Slow, d.Violating, d.Backlog = series(), series(), series(), series()
 	for i := range p.Pools {
 		d.Pools = append(d.Pools, newLevels(d.Grid, p.Pools[i].Inventory))
 	}

@@ -15,6 +15,7 @@ type ledger struct {
 	window         float64 // the number of the SLA window that holds since
 	inWindow, most windowTimes
 	worstWindow    float64
+	mostAtOnce     peak      // replicas waiting or slow
 	heat           []float32 // replica-seconds waiting or slow, by heat bucket
 }
 
@@ -79,7 +80,11 @@ func (e *engine) settle(workload int32) *ledger {
 	l.restartWait += float64(l.restarting) * elapsed
 	l.queueWait += float64(l.queued) * elapsed
 	l.slowTime += float64(l.slow) * elapsed
-	if violating := float64(l.restarting + l.queued + l.slow); due > 0 && e.demands[workload].slowAt > 0 {
+	violating := float64(l.restarting + l.queued + l.slow)
+	if violating > l.mostAtOnce.value {
+		l.mostAtOnce = peak{violating, from}
+	}
+	if due > 0 && e.demands[workload].slowAt > 0 {
 		l.judge(from, e.now, e.plan.Settings.SLAWindow.Seconds(), windowTimes{violating, due})
 		if violating > 0 && e.detail != nil {
 			l.foldHeat(e.detail.HeatGrid, from, e.now, violating)

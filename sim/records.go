@@ -22,12 +22,15 @@ type records struct {
 	crowdSince       float64
 	detail           *Detail
 	watch            *HostWatch
+	probe            *WorkloadMoment
 }
 
 type eviction struct {
 	time              float64
 	replica, host, by int32
 	reason            planner.EvictionReason
+	state             planner.HostState
+	use, hostUse      int64
 }
 
 type conflict struct{ a, b, host int32 }
@@ -51,6 +54,9 @@ func (e *engine) startRecords(options Options) {
 	}
 	if options.Detail {
 		e.detail = newDetail(e.plan)
+	}
+	if options.Probe != nil {
+		e.probe = &WorkloadMoment{Probe: *options.Probe}
 	}
 	if options.Watch != nil {
 		e.startWatch(*options.Watch)
@@ -102,6 +108,7 @@ func (e *engine) foldCrowd() {
 		first, end := d.Grid.buckets(e.crowdSince, e.now)
 		raise(d.Waiting[first:end], float64(e.heldCrowd.waiting))
 		raise(d.Slow[first:end], float64(e.heldCrowd.slow))
+		raise(d.Violating[first:end], float64(e.heldCrowd.waiting+e.heldCrowd.slow))
 		raise(d.Backlog[first:end], float64(e.heldCrowd.backlog))
 	}
 	e.heldCrowd, e.crowdSince = e.crowd, e.now

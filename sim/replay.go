@@ -12,10 +12,14 @@ import (
 	"headroom/planner"
 )
 
+// Version goes up whenever a change to the engine can change a result. Shared links record it.
+const Version = 1
+
 // Options say what to keep beyond the result. None of them changes it.
 type Options struct {
 	Detail   bool
 	Watch    *Watch
+	Probe    *Probe
 	Progress func(share float64) // called now and then with the share of the horizon replayed
 }
 
@@ -70,6 +74,7 @@ func Replay(ctx context.Context, plan *planner.Plan, options Options) (*Result, 
 			}
 		}
 		next := e.nextChange()
+		e.look(next)
 		if next > e.horizon-instant {
 			break
 		}

@@ -62,6 +62,9 @@ func (e *engine) start(id int32, h *host) {
 	}
 	r.host, r.seat, r.since, r.devices = h.index, int32(len(h.residents)), e.now, devicesFor(s, h)
 	h.residents, h.stays = append(h.residents, resident{workload: r.workload, replica: id}), append(h.stays, stay{finishAt: never})
+	if r.workLeft == 0 { // it finishes even where it gets no CPU
+		h.stays[r.seat].finishAt = e.now
+	}
 	e.follow(id)
 	e.charge(r, h, 1)
 }
@@ -130,7 +133,8 @@ func (e *engine) evict(id int32, reason planner.EvictionReason, by int32) {
 		r.workLeft = max(0, work-kept)
 		e.lostWork += max(0, done-kept)
 	}
-	e.evictions = append(e.evictions, eviction{e.now, id, r.host, by, reason})
+	h := &e.hosts[r.host]
+	e.evictions = append(e.evictions, eviction{e.now, id, r.host, by, reason, e.stateOf(h), e.memoryOf(&e.demands[r.workload]), h.memoryUse})
 	e.ledgers[r.workload].evictions++
 	e.become(id, restarting)
 	r.since = e.now + e.plan.Settings.RestartDelay.Seconds()

@@ -13,9 +13,10 @@ type Result struct {
 	Candidates []Candidate      `json:"candidates"`
 	Conflicts  []Conflict       `json:"conflicts"`
 
-	Plan   *planner.Plan `json:"-"`
-	Detail *Detail       `json:"-"` // if the options asked for it
-	Watch  *HostWatch    `json:"-"` // likewise
+	Plan   *planner.Plan   `json:"-"`
+	Detail *Detail         `json:"-"` // if the options asked for it
+	Watch  *HostWatch      `json:"-"` // likewise
+	Probe  *WorkloadMoment `json:"-"` // likewise
 }
 
 // Summary holds the figures of the whole plan.
@@ -97,8 +98,9 @@ type WorkloadResult struct {
 	Causes []Cause `json:"causes,omitempty"` // of its time waiting or slow, largest first
 	NoFit  *NoFit  `json:"no_fit,omitempty"` // if it ends waiting because no host fits
 
-	MissesSLA bool `json:"-"`
-	Stuck     bool `json:"-"` // it ends waiting, and not merely to restart
+	WorstAt   float64 `json:"-"` // when most of its replicas are waiting or slow at once
+	MissesSLA bool    `json:"-"`
+	Stuck     bool    `json:"-"` // it ends waiting, and not merely to restart
 }
 
 // Cause is a share of a workload's replica-seconds waiting or slow.
@@ -159,6 +161,12 @@ type Eviction struct {
 	Host     string  `json:"host"`
 	Reason   string  `json:"reason"`
 	By       string  `json:"by,omitempty"` // the workload that preempted it
+
+	MemoryInUse     int64 `json:"memory_mib"`
+	HostMemoryInUse int64 `json:"host_memory_mib"` // just before it went
+
+	Cause     planner.EvictionReason `json:"-"`
+	HostState planner.HostState      `json:"-"`
 }
 
 // Candidate is the replica that a host would have evicted next, at its highest memory use.

@@ -97,6 +97,16 @@ func (e *engine) shareHosts() {
 
 func (e *engine) share(h *host, w *worker) {
 	e.accrue(h)
+	pressure := e.divide(h, w)
+	e.setSpeeds(h, w, &pressure)
+	e.notePeaks(h)
+	if e.watch != nil && e.watch.Host == int(h.index) {
+		e.observe(h)
+	}
+}
+
+// divide works out the host's flow and fills in the worker's seats. It changes nothing else.
+func (e *engine) divide(h *host, w *worker) pressure {
 	h.flow = flow{}
 	h.flow.wanted[planner.Memory], h.flow.granted[planner.Memory] = float64(h.memoryUse), float64(h.memoryUse)
 	w.seats = slices.Grow(w.seats[:0], len(h.residents))[:len(h.residents)]
@@ -107,11 +117,7 @@ func (e *engine) share(h *host, w *worker) {
 	if h.gpuUsers > 0 {
 		e.shareGPUs(h, w)
 	}
-	e.setSpeeds(h, w, &pressure)
-	e.notePeaks(h)
-	if e.watch != nil && e.watch.Host == int(h.index) {
-		e.observe(h, w.seats, &pressure)
-	}
+	return pressure
 }
 
 // pressure is the memory bandwidth drawn on a host, by source.

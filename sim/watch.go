@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
@@ -14,26 +15,55 @@ type Watch struct {
 	At   float64 // the moment at which to list its residents
 }
 
-// HostWatch is one host over time, and its residents at one moment.
+// HostWatch is one host over time, and at one moment.
 type HostWatch struct {
 	Watch
-	Grid      Grid
-	Levels    Levels
-	State     planner.HostState
-	Residents []Resident // in eviction order
+	HostMoment
+	Grid   Grid
+	Levels Levels
 
 	held  level
 	since float64
 }
 
+// HostMoment is a host at one moment.
+type HostMoment struct {
+	State     planner.HostState
+	Sold      planner.Amounts
+	Wanted    [planner.KindCount]float64 // for memory, its use
+	Residents []Resident                 // in eviction order
+}
+
 // Resident is a replica on a host at one moment.
 type Resident struct {
 	planner.Victim
+	Host                  int
 	CPUWanted, CPUGranted float64
+	HostWanted            [planner.KindCount]float64 // by all its host's residents
+	Pressure              float64                    // GB/s that the others draw
 	Devices               []int
 	Speed                 float64
 	Slowdown              Slowdown // NotSlow unless it is slow beyond its SLA
 	Neighbour             string
+}
+
+// Probe asks for one workload at one moment.
+type Probe struct {
+	Workload int
+	At       float64
+}
+
+// WorkloadMoment is a workload at one moment, with the numbers behind its waiting and slowness.
+type WorkloadMoment struct {
+	Probe
+	Running, Restarting, Queued int
+	Slow                        []Resident // slowest first
+
+	Reason      planner.WaitReason // of those queued
+	MemoryInUse int64              // what one replica has, or would have
+	QuotaUsed   planner.Amounts
+	Sales       planner.Sales
+	NoFit       *NoFit
 }
 
 func (e *engine) startWatch(watch Watch) {
@@ -41,7 +71,7 @@ func (e *engine) startWatch(watch Watch) {
 	if e.detail != nil {
 		grid = e.detail.Grid
 	}
-	e.watch = &HostWatch{Watch: watch, Grid: grid, Levels: newLevels(grid, e.hosts[watch.Host].row.Capacity), State: planner.Decommissioned}
+	e.watch = &HostWatch{Watch: watch, Grid: grid, Levels: newLevels(grid, e.hosts[watch.Host].row.Capacity)}
 }
 
 func (e *engine) foldWatch() {
@@ -51,27 +81,64 @@ func (e *engine) foldWatch() {
 	}
 }
 
-func (e *engine) observe(h *host, seats []seat, p *pressure) {
+func (e *engine) observe(h *host) {
 	e.foldWatch()
-	w := e.watch
-	if w.held = (level{}); h.state.Up() {
-		w.held = level{h.row.Capacity, h.sellable, h.sold, h.flow}
+	if e.watch.held = (level{}); h.state.Up() {
+		e.watch.held = level{h.row.Capacity, h.sellable, h.sold, h.flow}
 	}
-	if e.now > w.At+instant {
-		return
+}
+
+// look takes the moments that were asked for, if they fall before the next change.
+func (e *engine) look(next float64) {
+	holds := func(at float64) bool { return e.now < at+instant && (next >= at+instant || next > e.horizon-instant) }
+	if w := e.watch; w != nil && holds(w.At) {
+		w.HostMoment = e.inspect(w.Host)
 	}
-	w.State, w.Residents = h.state, w.Residents[:0]
-	for i := range seats {
-		s, r := &seats[i], &h.residents[i]
+	if p := e.probe; p != nil && holds(p.At) {
+		*p = e.inspectWorkload(p.Probe)
+	}
+}
+
+func (e *engine) inspect(index int) HostMoment {
+	h, w := e.hosts[index], &e.workers[0] // a copy, so that looking changes nothing
+	pressure := e.divide(&h, w)
+	moment := HostMoment{State: h.state, Sold: h.sold, Wanted: h.flow.wanted}
+	for i := range w.seats {
+		s, r := &w.seats[i], &h.residents[i]
 		v := e.victim(r)
-		listed := Resident{Victim: v.Victim, CPUWanted: s.wanted, CPUGranted: s.cpu, Speed: s.speed(s.bandwidthFactor(p)), Slowdown: r.culprit.slowdown()}
+		listed := Resident{
+			Victim: v.Victim, Host: index, CPUWanted: s.wanted, CPUGranted: s.cpu, HostWanted: h.flow.wanted, Pressure: pressure.felt(s, planner.FromAll),
+			Speed: s.speed(s.bandwidthFactor(&pressure)), Slowdown: r.culprit.slowdown(),
+		}
 		if neighbour := r.culprit.neighbour(); neighbour != noNeighbour {
 			listed.Neighbour = e.workloads[neighbour].Name
 		}
 		for devices := v.devices; devices != 0; devices &= devices - 1 {
 			listed.Devices = append(listed.Devices, bits.TrailingZeros64(devices))
 		}
-		w.Residents = append(w.Residents, listed)
+		moment.Residents = append(moment.Residents, listed)
 	}
-	slices.SortFunc(w.Residents, func(a, b Resident) int { return planner.EvictionOrder(&a.Victim, &b.Victim) })
+	slices.SortFunc(moment.Residents, func(a, b Resident) int { return planner.EvictionOrder(&a.Victim, &b.Victim) })
+	return moment
+}
+
+func (e *engine) inspectWorkload(probe Probe) WorkloadMoment {
+	w, l := &e.workloads[probe.Workload], &e.ledgers[probe.Workload]
+	s := w.shape
+	m := WorkloadMoment{Probe: probe, Running: int(l.running), Restarting: int(l.restarting), Queued: int(l.queued), MemoryInUse: e.memoryNow(s), Sales: s.pool.sales}
+	if s.quota != nil {
+		m.QuotaUsed = s.quota.used
+	}
+	if l.queued > 0 {
+		if m.Reason = e.waitReason(s); m.Reason == planner.NoHostFits {
+			m.NoFit = e.explainNoFit(s)
+		}
+	}
+	for _, index := range s.pool.hosts {
+		if slices.ContainsFunc(e.hosts[index].residents, func(r resident) bool { return int(r.workload) == probe.Workload && r.culprit != 0 }) {
+			m.Slow = append(m.Slow, slices.DeleteFunc(e.inspect(int(index)).Residents, func(r Resident) bool { return r.Workload != w.Workload || r.Slowdown == NotSlow })...)
+		}
+	}
+	slices.SortStableFunc(m.Slow, func(a, b Resident) int { return cmp.Compare(a.Speed, b.Speed) })
+	return m
 }
