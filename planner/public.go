@@ -8,7 +8,7 @@ func (b Book) Declared() Book {
 	for _, t := range b.tables {
 		declared := &Table{Schema: t.Schema}
 		for _, c := range t.Columns {
-			if t.IsWide() || t.Schema.Column(c.Name) != nil {
+			if t.IsWide() && c.hasNumber() || t.Schema.Column(c.Name) != nil {
 				declared.Columns = append(declared.Columns, c)
 			}
 		}

@@ -1,0 +1,281 @@
+package lever
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shopspring/decimal"
+
+	"headroom/planner"
+)
+
+// Recipe is a short form that makes one or more changes.
+type Recipe struct {
+	Name, Title string
+	Fields      []Field
+	make        func(form url.Values) ([]planner.Change, error)
+}
+
+// Field is one input of a recipe. With Options and not Free, it is one of them.
+type Field struct {
+	Name, Label, Example string
+	Options              []string
+	Free, Optional       bool
+}
+
+// Changes reads a filled-in form. The error is a [planner.Problems].
+func (r Recipe) Changes(form url.Values) ([]planner.Change, error) {
+	var problems planner.Problems
+	typed := url.Values{}
+	for _, f := range r.Fields {
+		if typed.Set(f.Name, strings.TrimSpace(form.Get(f.Name))); typed.Get(f.Name) == "" && !f.Optional {
+			problems.Add(planner.Problem{File: f.Label, Message: "is needed"})
+		}
+	}
+	if len(problems) > 0 {
+		return nil, problems
+	}
+	changes, err := r.make(typed)
+	if err != nil && !errors.As(err, &problems) {
+		return nil, planner.Problems{{Message: err.Error()}}
+	}
+	return changes, err
+}
+
+// Recipes returns the forms that suit a plan.
+func Recipes(p *planner.Plan) []Recipe {
+	recipes := []Recipe{outage(p), newHosts(p), retire(p), newWorkload(p), growth(p), quota(p)}
+	if slices.ContainsFunc(p.Workloads, func(w planner.Workload) bool { return w.Hosts != nil }) {
+		recipes = append(recipes, Recipe{Name: "afresh", Title: "Place everything afresh", make: func(url.Values) ([]planner.Change, error) {
+			return []planner.Change{{Op: planner.Set, Schema: planner.Workloads, Rows: "*", Column: "host"}}, nil
+		}})
+	}
+	return append(recipes, Recipe{
+		Name: "any", Title: "Any other change", Fields: []Field{{Name: "change", Label: "Change", Example: "pools/default/evict_above=90%"}},
+		make: func(form url.Values) ([]planner.Change, error) { return planner.ParseChanges(form["change"]) },
+	})
+}
+
+// distinct lists the first few different values of some items, leaving out blanks.
+func distinct[T any](items []T, value func(*T) string) []string {
+	const most = 100
+	var values []string
+	for i := 0; i < len(items) && len(values) < most; i++ {
+		if v := value(&items[i]); v != "" && !slices.Contains(values, v) {
+			values = append(values, v)
+		}
+	}
+	return values
+}
+
+func pair(key, value string) string {
+	if value == "" {
+		return ""
+	}
+	return key + "=" + value
+}
+
+func poolField(p *planner.Plan) Field {
+	return Field{Name: "pool", Label: "Pool", Options: distinct(p.Pools, func(pool *planner.Pool) string { return pool.Name }), Optional: true}
+}
+
+// places lists zones, racks and rows of hosts.
+func places(p *planner.Plan) []string {
+	return slices.Concat(
+		distinct(p.HostRows, func(h *planner.HostRow) string { return pair("zone", h.Zone) }),
+		distinct(p.HostRows, func(h *planner.HostRow) string { return pair("rack", h.Rack) }),
+		distinct(p.HostRows, func(h *planner.HostRow) string { return h.Name }))
+}
+
+// rows turns a name, or column=value, into the part of a change that picks rows.
+func rows(typed string) string {
+	if column, value, byColumn := strings.Cut(typed, "="); byColumn {
+		return planner.EscapeName(column) + "=" + planner.EscapeName(value)
+	}
+	return planner.EscapeName(typed)
+}
+
+// newRow adds a row and fills in those of its cells, given as column and value, that are not blank.
+func newRow(schema *planner.Schema, name string, cells ...[2]string) []planner.Change {
+	changes := []planner.Change{{Op: planner.AddRow, Schema: schema, Rows: planner.EscapeName(name)}}
+	for _, cell := range cells {
+		if cell[1] != "" {
+			changes = append(changes, planner.SetCell(schema, cell[0], cell[1], name))
+		}
+	}
+	return changes
+}
+
+// amount gives a bare number the unit that its field's label names.
+func amount(k planner.Kind, typed string) [2]string {
+	if planner.IsNumber(typed) {
+		typed += Units[k].Suffix
+	}
+	return [2]string{k.Column(), typed}
+}
+
+func outage(p *planner.Plan) Recipe {
+	return Recipe{Name: "outage", Title: "An outage", Fields: []Field{
+		{Name: "hosts", Label: "Host, rack or zone", Options: places(p), Free: true, Example: cmp.Or(append(places(p), "zone=b")...)},
+		{Name: "time", Label: "When, from the start", Example: "4d20h"},
+		{Name: "length", Label: "How long", Example: "2h; blank for good", Optional: true},
+	}, make: func(form url.Values) ([]planner.Change, error) {
+		at, err := p.ParseMoment(form.Get("time"))
+		if err != nil {
+			return nil, fmt.Errorf("%q %w", form.Get("time"), err)
+		}
+		until := ""
+		if typed := form.Get("length"); typed != "" {
+			length, err := planner.ParseSpan(typed)
+			if err != nil {
+				return nil, fmt.Errorf("%q %w", typed, err)
+			}
+			until = planner.SpanCell(max(0, at+length))
+		}
+		name := "outage"
+		for n := 2; slices.ContainsFunc(p.Events, func(e planner.Event) bool { return e.Name == name }); n++ {
+			name = "outage-" + strconv.Itoa(n)
+		}
+		return newRow(planner.Events, name, [2]string{"hosts", form.Get("hosts")}, [2]string{"time", planner.SpanCell(max(0, at))}, [2]string{"until", until}), nil
+	}}
+}
+
+func newHosts(p *planner.Plan) Recipe {
+	return Recipe{Name: "hosts", Title: "New hosts or a new GPU model", Fields: []Field{
+		{Name: "name", Label: "Name", Example: "h100"}, {Name: "count", Label: "How many", Example: "8"}, poolField(p),
+		{Name: "cpu", Label: "Cores each", Example: "96"}, {Name: "memory", Label: "Memory each, GiB", Example: "1024"},
+		{Name: "gpus", Label: "GPUs each", Optional: true}, {Name: "gpu_model", Label: "GPU model", Optional: true},
+		{Name: "from", Label: "Delivery", Example: "3d, or a date", Optional: true},
+		{Name: "cost_per_hour", Label: "Cost each an hour", Optional: true}, {Name: "price", Label: "Price each", Optional: true},
+	}, make: func(form url.Values) ([]planner.Change, error) {
+		cells := [][2]string{{"count", form.Get("count")}, {"pool", form.Get("pool")}, amount(planner.CPU, form.Get("cpu")), amount(planner.Memory, form.Get("memory"))}
+		for _, column := range []string{"gpus", "gpu_model", "from", "cost_per_hour", "price"} {
+			cells = append(cells, [2]string{column, form.Get(column)})
+		}
+		// Where a pool models network every host must give it, so the new ones are like its first.
+		if i := slices.IndexFunc(p.HostRows, func(h planner.HostRow) bool { return h.PoolName == form.Get("pool") && h.Capacity[planner.Network] > 0 }); i >= 0 {
+			cells = append(cells, [2]string{planner.Network.Column(), planner.Network.Cell(p.HostRows[i].Capacity[planner.Network])})
+		}
+		return newRow(planner.Hosts, form.Get("name"), cells...), nil
+	}}
+}
+
+func retire(p *planner.Plan) Recipe {
+	return Recipe{Name: "retire", Title: "Retire hosts", Fields: []Field{
+		{Name: "hosts", Label: "Row, rack or zone", Options: places(p), Free: true},
+		{Name: "time", Label: "When, from the start", Example: "3d; blank to remove them", Optional: true},
+	}, make: func(form url.Values) ([]planner.Change, error) {
+		change := planner.Change{Op: planner.RemoveRow, Schema: planner.Hosts, Rows: rows(form.Get("hosts"))}
+		if form.Get("time") != "" {
+			change.Op, change.Column, change.Value = planner.Set, "until", form.Get("time")
+		}
+		return []planner.Change{change}, nil
+	}}
+}
+
+// QuotaNames suggests product:env pairs: the quotas' or, without any, the workloads'.
+func QuotaNames(p *planner.Plan) []string {
+	if len(p.Quotas) == 0 {
+		return distinct(p.Workloads, func(w *planner.Workload) string { return w.Product + ":" + w.Env })
+	}
+	return distinct(p.Quotas, (*planner.Quota).Name)
+}
+
+// Owner splits product:env, preferring a split that the plan knows, since a product may hold a colon.
+func Owner(p *planner.Plan, typed string) (product, env string) {
+	if i := slices.IndexFunc(p.Workloads, func(w planner.Workload) bool { return w.Product+":"+w.Env == typed }); i >= 0 {
+		return p.Workloads[i].Product, p.Workloads[i].Env
+	}
+	if i := slices.IndexFunc(p.Quotas, func(q planner.Quota) bool { return q.Name() == typed }); i >= 0 {
+		return p.Quotas[i].Product, p.Quotas[i].Env
+	}
+	product, env, _ = strings.Cut(typed, ":")
+	return product, env
+}
+
+func newWorkload(p *planner.Plan) Recipe {
+	return Recipe{Name: "workload", Title: "A new workload", Fields: []Field{
+		{Name: "name", Label: "Name", Example: "launch"}, {Name: "replicas", Label: "Replicas", Example: "200"}, poolField(p),
+		{Name: "tier", Label: "Tier", Options: []string{planner.Online.String(), planner.OnlineCritical.String(), planner.Offline.String()}},
+		{Name: "quota", Label: "Product:env", Options: QuotaNames(p), Free: true, Optional: len(p.Quotas) == 0},
+		{Name: "cpu", Label: "Cores each", Example: "4"}, {Name: "memory", Label: "Memory each, GiB", Example: "8"}, {Name: "gpus", Label: "GPUs each", Optional: true},
+		{Name: "cpu_usage", Label: "CPU use", Example: "100%", Optional: true},
+		{Name: "curve", Label: "Load curve", Options: distinct(p.Curves, func(c *planner.Curve) string { return c.Name }), Free: true, Optional: true},
+		{Name: "start", Label: "Start", Example: "0", Optional: true},
+	}, make: func(form url.Values) ([]planner.Change, error) {
+		product, env := Owner(p, form.Get("quota"))
+		use := form.Get("cpu_usage")
+		if planner.IsNumber(use) {
+			return nil, fmt.Errorf("a CPU use of %s needs a unit; write it like 60%% or 2 cores", use)
+		}
+		return newRow(planner.Workloads, form.Get("name"), [][2]string{
+			{"replicas", form.Get("replicas")}, {"pool", form.Get("pool")}, {"tier", form.Get("tier")}, {"product", product}, {"env", env},
+			amount(planner.CPU, form.Get("cpu")), amount(planner.Memory, form.Get("memory")), amount(planner.GPU, form.Get("gpus")),
+			{"cpu_usage", use}, {"curve", form.Get("curve")}, {"start", form.Get("start")},
+		}...), nil
+	}}
+}
+
+func growth(p *planner.Plan) Recipe {
+	return Recipe{Name: "growth", Title: "Growth", Fields: []Field{
+		{Name: "of", Label: "Product or workload", Example: "blank for all", Free: true, Optional: true, Options: slices.Concat(
+			distinct(p.Workloads, func(w *planner.Workload) string { return pair("product", w.Product) }),
+			distinct(p.Workloads, func(w *planner.Workload) string { return w.Name }))},
+		{Name: "in", Label: "In", Options: []string{"replicas", "use"}},
+		{Name: "percent", Label: "By, %", Example: "20"},
+	}, make: func(form url.Values) ([]planner.Change, error) {
+		typed := strings.TrimSpace(strings.TrimSuffix(form.Get("percent"), "%"))
+		if !planner.IsNumber(typed) {
+			return nil, fmt.Errorf("%q is not a percentage; write it like 20, or -10 for a fall", form.Get("percent"))
+		}
+		percent, err := decimal.NewFromString(typed)
+		columns := []string{"replicas"}
+		if form.Get("in") == "use" {
+			columns = []string{"cpu_usage", "memory_usage", "network_usage", "gpu_usage"}
+		}
+		var changes []planner.Change
+		for _, column := range columns {
+			changes = append(changes, planner.Change{
+				Op: planner.Scale, Schema: planner.Workloads, Rows: cmp.Or(rows(form.Get("of")), "*"), Column: column, Value: percent.Add(decimal.NewFromInt(100)).String() + "%",
+			})
+		}
+		return changes, err
+	}}
+}
+
+// KindChoices names each kind with the unit of its form fields.
+func KindChoices() []string {
+	var choices []string
+	for _, k := range planner.Kinds {
+		choices = append(choices, fmt.Sprintf("%v (%s)", k, Units[k].Name))
+	}
+	return choices
+}
+
+func quota(p *planner.Plan) Recipe {
+	return Recipe{Name: "quota", Title: "A quota", Fields: []Field{
+		{Name: "quota", Label: "Product:env", Options: QuotaNames(p), Free: true},
+		{Name: "kind", Label: "Kind", Options: KindChoices()},
+		{Name: "ceiling", Label: "Ceiling", Example: "500, or unlimited"},
+	}, make: func(form url.Values) ([]planner.Change, error) {
+		kind := planner.Kind(max(0, slices.Index(KindChoices(), form.Get("kind"))))
+		product, env := Owner(p, form.Get("quota"))
+		ceiling := amount(kind, form.Get("ceiling"))
+		set := planner.SetCell(planner.Quotas, ceiling[0], ceiling[1], product, env)
+		if slices.ContainsFunc(p.Quotas, func(q planner.Quota) bool { return q.Product == product && q.Env == env }) {
+			return []planner.Change{set}, nil
+		}
+		changes := []planner.Change{{Op: planner.AddRow, Schema: planner.Quotas, Rows: set.Rows}, set}
+		for _, k := range planner.Kinds { // a blank would refuse the other kinds
+			if k != kind && (len(p.Quotas) == 0 || p.Book.Table(planner.Quotas).Column(k.Column()) != nil) {
+				changes = append(changes, planner.SetCell(planner.Quotas, k.Column(), "unlimited", product, env))
+			}
+		}
+		return changes, nil
+	}}
+}

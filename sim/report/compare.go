@@ -1,0 +1,314 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"headroom/planner"
+	"headroom/sim"
+)
+
+// Figure is one number by which plans are compared.
+type Figure struct {
+	Key, Title   string
+	Value        float64
+	MoreIsBetter bool
+	Neutral      bool // neither more nor less is better
+	write        func(float64) string
+}
+
+// Text writes the figure.
+func (f Figure) Text() string { return f.write(f.Value) }
+
+// Same reports whether another value of this figure differs by no more than rounding.
+func (f Figure) Same(other float64) bool {
+	return math.Abs(f.Value-other) <= 1e-9*max(math.Abs(f.Value), math.Abs(other))+1e-12
+}
+
+// Figures lists the headline numbers, with the least headroom of each kind in each pool.
+func (r *Report) Figures() []Figure {
+	s := &r.Summary
+	whole := func(x float64) string { return planner.Grouped(int64(x)) }
+	late := 0
+	for i := range r.Workloads {
+		late += r.Workloads[i].MissedDeadlines
+	}
+	figures := []Figure{
+		{Key: "workloads_at_risk", Title: "Workloads at risk", Value: float64(s.WorkloadsAtRisk), write: whole},
+		{Key: "sla_violation", Title: "Time waiting or slow", Value: *cmp.Or(s.SLAViolation, new(0.0)), write: Percent},
+		{Key: "missed_deadlines", Title: "Replicas late", Value: float64(late), write: whole},
+		{Key: "evictions", Title: "Evictions", Value: float64(s.Evictions), write: whole},
+		{Key: "lost_work_s", Title: "Work lost", Value: s.LostWork, write: Span},
+		{Key: "hosts", Title: "Hosts", Value: float64(s.Hosts), Neutral: true, write: whole},
+		{Key: "cost", Title: "Running cost", Value: s.Cost, write: Money},
+		{Key: "price", Title: "Purchase price", Value: s.Price, write: Money},
+		{Key: "energy_kwh", Title: "Energy", Value: s.Energy, write: func(kwh float64) string { return Number(kwh) + " kWh" }},
+	}
+	for _, supply := range r.Supplies() {
+		if *supply.PeakSold > 0 {
+			figures = append(figures, Figure{
+				Key: fmt.Sprintf("min_headroom/%s/%s", supply.PoolName, supply.Kind.Field()), Title: fmt.Sprintf("Least %v headroom, %s", supply.Kind, supply.PoolName),
+				Value: float64(*supply.MinHeadroom), MoreIsBetter: true, write: func(amount float64) string { return Amount(supply.Kind, amount) },
+			})
+		}
+	}
+	return figures
+}
+
+// Side is one of the plans in a comparison.
+type Side struct {
+	*Report
+	Label string
+}
+
+// Comparison sets plans side by side. The first is the one that the others are measured against.
+type Comparison []Side
+
+// Letter marks a side in tables and legends.
+func Letter(side int) string { return string(rune('A' + side)) }
+
+// Sentence sums the comparison up: which plans are ok, and which of those costs least.
+func (c Comparison) Sentence() string {
+	var ok []string
+	best := -1
+	for i, side := range c {
+		if side.Summary.OK {
+			if ok = append(ok, Letter(i)); best < 0 || side.Summary.Cost < c[best].Summary.Cost {
+				best = i
+			}
+		}
+	}
+	if best < 0 {
+		return "Every one of these plans puts something at risk."
+	}
+	sentence := fmt.Sprintf("%s %s nothing at risk", list(ok), verb(len(ok), "puts", "put"))
+	if len(ok) < len(c) {
+		sentence = "Only " + sentence
+	}
+	comparable := !slices.ContainsFunc(c, func(s Side) bool { return s.Summary.Horizon != c[0].Summary.Horizon })
+	if extra := c[best].Summary.Cost - c[0].Summary.Cost; !comparable {
+		return sentence + ". Their horizons differ, so their totals cover different spans."
+	} else if best > 0 && c[0].Summary.Cost > 0 {
+		words := "the same as"
+		if math.Abs(extra) > 0.005 {
+			words = Money(math.Abs(extra)) + map[bool]string{true: " more than", false: " less than"}[extra > 0]
+		}
+		return fmt.Sprintf("%s. %s costs %s A to run.", sentence, Letter(best), words)
+	}
+	return sentence + "."
+}
+
+// bySide adds a column for each side.
+func bySide[R any](c Comparison, fields []field[R], numeric bool, cell func(row R, side int) Cell) []field[R] {
+	for side := range c {
+		fields = append(fields, field[R]{Column{strings.ToLower(Letter(side)), Letter(side), numeric}, func(row R) Cell { return cell(row, side) }})
+	}
+	return fields
+}
+
+// against marks a cell with its distance from the first side's value.
+func (f Figure) against(first float64) Cell {
+	cell := Cell{Text: f.Text(), Raw: raw(f.Value)}
+	if f.Same(first) {
+		return cell
+	}
+	sign := "+"
+	if f.Value < first {
+		sign = "−"
+	}
+	if cell.Aside = sign + f.write(math.Abs(f.Value-first)); !f.Neutral {
+		cell.Trend = Trend(first, f.Value, f.MoreIsBetter)
+	}
+	return cell
+}
+
+// Trend says whether a move from one value to another is Good, Bad or, if there is none, Plain.
+func Trend(from, to float64, moreIsBetter bool) Status {
+	switch {
+	case Figure{Value: from}.Same(to):
+		return Plain
+	case to > from == moreIsBetter:
+		return Good
+	}
+	return Bad
+}
+
+// FigureTable sets the figures side by side, each with its distance from the first plan's.
+func (c Comparison) FigureTable() *Table {
+	type row []*Figure // by side; nil where a plan lacks it
+	var rows []row
+	keyed := map[string]row{}
+	for side := range c {
+		for _, f := range c[side].Figures() {
+			if keyed[f.Key] == nil {
+				keyed[f.Key] = make(row, len(c))
+				rows = append(rows, keyed[f.Key])
+			}
+			keyed[f.Key][side] = &f
+		}
+	}
+	rows = slices.DeleteFunc(rows, func(r row) bool {
+		return cmp.Or(r...).Key != "workloads_at_risk" && !slices.ContainsFunc(r, func(f *Figure) bool { return f != nil && f.Value != 0 })
+	})
+	return tabulate(Table{Name: "figures", Title: "Figures"}, rows, bySide(c,
+		[]field[row]{words("figure", "Figure", func(r row) Cell { return Cell{Text: cmp.Or(r...).Title, Raw: cmp.Or(r...).Key} })}, true,
+		func(r row, side int) Cell {
+			return ifSet(r[side], func(f Figure) Cell { return f.against(cmp.Or(r[0], &f).Value) })
+		})...)
+}
+
+// InputTable lists the cells in which the plans differ.
+func (c Comparison) InputTable() *Table {
+	type place struct{ table, row, column string }
+	type row struct {
+		place
+		first string
+		cells map[int]string // of the sides that differ from the first
+	}
+	var rows []*row
+	placed := map[place]*row{}
+	for side := 1; side < len(c); side++ {
+		for _, d := range planner.Diff(c[0].Plan.Book, c[side].Plan.Book) {
+			at := place{d.Schema.Name, d.Row, d.Column}
+			if placed[at] == nil {
+				placed[at] = &row{at, d.Before, map[int]string{}}
+				rows = append(rows, placed[at])
+			}
+			placed[at].cells[side] = d.After
+		}
+	}
+	return tabulate(Table{Name: "inputs", Title: "What differs in the inputs", Empty: "The inputs are the same."}, rows, bySide(c,
+		[]field[*row]{words("input", "Input", func(r *row) Cell {
+			return textCell(strings.TrimSuffix(r.table+" › "+r.row+" › "+r.column, " › "))
+		})}, false,
+		func(r *row, side int) Cell {
+			cell, differs := r.cells[side]
+			if !differs {
+				cell = r.first
+			}
+			return Cell{Text: cmp.Or(valueWords(r.column, cell), "–"), Raw: cell}
+		})...)
+}
+
+// harm is one number for how badly a workload fares: its worst violation or, without an SLA, its wait.
+func (w Workload) harm() Figure {
+	if w.Spec.HasSLA() {
+		return Figure{Value: *cmp.Or(w.WorstViolation, new(0.0)), write: Percent}
+	}
+	return Figure{Value: w.Wait, write: Span}
+}
+
+// WorkloadTable lists the workloads that gain or lose against the first plan, those whose risk changes first.
+func (c Comparison) WorkloadTable() *Table {
+	type row struct {
+		name  string
+		sides []*Workload
+		flips int
+		moved float64
+	}
+	var rows []*row
+	seen := map[string]bool{}
+	for _, side := range c {
+		for i := range side.Workloads {
+			r := &row{name: side.Workloads[i].Name, sides: make([]*Workload, len(c))}
+			if seen[r.name] {
+				continue
+			}
+			seen[r.name] = true
+			for s := range c {
+				if w, ok := c[s].Workload(r.name); ok {
+					r.sides[s] = &w
+				}
+			}
+			for _, w := range r.sides[1:] {
+				if first := r.sides[0]; (first != nil && first.AtRisk) != (w != nil && w.AtRisk) {
+					r.flips++
+				} else if first != nil && w != nil && !first.harm().Same(w.harm().Value) {
+					r.moved = max(r.moved, math.Abs(w.BudgetSpent()-first.BudgetSpent()), 1e-12)
+				}
+			}
+			if r.flips > 0 || r.moved > 0 {
+				rows = append(rows, r)
+			}
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b *row) int { return cmp.Or(b.flips-a.flips, cmp.Compare(b.moved, a.moved)) })
+	return tabulate(Table{
+		Name: "gains-and-losses", Title: "Who gains and who loses", Empty: "Every workload fares the same.",
+		Note: "Worst violation for a workload with an SLA; replica time waiting for one without. A mark means at risk.",
+	}, rows, bySide(c, []field[*row]{words("workload", "Workload", func(r *row) Cell { return textCell(r.name) })}, true,
+		func(r *row, side int) Cell {
+			return ifSet(r.sides[side], func(w Workload) Cell {
+				first := w
+				if r.sides[0] != nil && r.sides[0].Spec.HasSLA() == w.Spec.HasSLA() {
+					first = *r.sides[0]
+				}
+				return w.harm().against(first.harm().Value).with(statusIf(w.AtRisk, Bad))
+			})
+		})...)
+}
+
+// overlay draws one series of each plan on the grid of the longest.
+func (c Comparison) overlay(t Timeline, lowest bool, values func(Side) []float64) *Timeline {
+	longest := slices.MaxFunc(c, func(a, b Side) int { return cmp.Compare(a.Summary.Horizon, b.Summary.Horizon) })
+	t.Clock, t.Grid = longest.Clock, longest.Detail.Grid
+	for i, side := range c {
+		if own := values(side); own != nil {
+			t.Series = append(t.Series, Series{strings.ToLower(Letter(i)), Letter(i), regrid(own, side.Detail.Grid, t.Grid, lowest)})
+		}
+	}
+	return &t
+}
+
+// regrid moves a series to another grid, keeping its extremes. It ends where its own grid does.
+func regrid(values []float64, from, to sim.Grid, lowest bool) []float64 {
+	var moved []float64
+	for i := range to.Len {
+		first, end := int(float64(i)*to.Step/from.Step), min(from.Len, int(math.Ceil(float64(i+1)*to.Step/from.Step)))
+		if first >= end {
+			break
+		}
+		if moved = append(moved, slices.Max(values[first:end])); lowest {
+			moved[i] = slices.Min(values[first:end])
+		}
+	}
+	return moved
+}
+
+// Timelines overlays the headroom of the first plan's tightest supply, and the replicas in violation.
+func (c Comparison) Timelines() []*Timeline {
+	var timelines []*Timeline
+	if s, ok := c[0].Tightest(); ok {
+		timelines = append(timelines, c.overlay(Timeline{
+			Name: "headroom-over-time", Title: fmt.Sprintf("%s headroom in pool %s", Capital(s.Kind.String()), s.PoolName),
+			Unit: UnitFor(s.Kind, float64(*s.Sellable)/2), RawUnit: s.Kind.Field(),
+		}, true, func(side Side) []float64 {
+			if own, ok := side.Supply(s.PoolName, s.Kind); ok {
+				return side.Detail.Pools[own.Pool][s.Kind].Headroom
+			}
+			return nil
+		}))
+	}
+	return append(timelines, c.overlay(Timeline{Name: "violations-over-time", Title: "Replicas with an SLA waiting or slow", Unit: Unit{"replicas", 1}, RawUnit: "replicas"},
+		false, func(side Side) []float64 { return side.Detail.Violating }))
+}
+
+// Assumptions lists what a report's figures rest on.
+func (r *Report) Assumptions() []string {
+	settings := r.Plan.Settings
+	assumptions := []string{
+		"The replay covers " + r.Clock.Window() + ".",
+		fmt.Sprintf("SLAs are judged in windows of %s, and an evicted replica queues again after %s.", Span(settings.SLAWindow.Seconds()), Span(settings.RestartDelay.Seconds())),
+		"Hosts fail only as the plan's events say, and load follows its curves exactly.",
+	}
+	if basis := r.basis(); basis != "" {
+		assumptions = append(assumptions, basis)
+	}
+	if len(r.Plan.Sensitivities) == 0 {
+		assumptions = append(assumptions, "No sensitivity is given, so memory bandwidth slows nothing.")
+	}
+	return assumptions
+}

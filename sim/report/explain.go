@@ -1,0 +1,137 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"headroom/planner"
+	"headroom/sim"
+)
+
+// Standing says in a sentence how a workload did against what is asked of it.
+func (r *Report) Standing(w Workload) string {
+	switch {
+	case w.MissesSLA:
+		return fmt.Sprintf("%s misses its %s SLA", w.Name, Percent(w.Spec.SLATarget))
+	case w.MissedDeadlines > 0:
+		return fmt.Sprintf("%s misses its deadline of %s with %s", w.Name, Span(w.Spec.Deadline.Seconds()), Count(w.MissedDeadlines, "replica"))
+	case w.AtRisk:
+		return fmt.Sprintf("%s is left with %s waiting", w.Name, Count(w.Waiting, "replica"))
+	case w.WorstViolation != nil:
+		return fmt.Sprintf("%s meets its %s SLA", w.Name, Percent(w.Spec.SLATarget))
+	case w.Finish != nil:
+		return fmt.Sprintf("%s finishes %s", w.Name, r.when(*w.Finish))
+	case w.FirstStart == nil && w.Waiting == 0:
+		return w.Name + " never falls due within the horizon"
+	}
+	return w.Name + " is not at risk"
+}
+
+// Why gives the numbers behind a workload's standing, and its main cause.
+func (r *Report) Why(w Workload) string {
+	var sentences []string
+	if w.WorstWindowAt != nil {
+		sentences = append(sentences, fmt.Sprintf("It is waiting or slow for %s of %s, where %s is allowed.",
+			Percent(*w.WorstViolation), r.slaWindow(*w.WorstWindowAt), Percent(1-w.Spec.SLATarget)))
+	}
+	if len(w.Causes) > 0 {
+		sentences = append(sentences, "The main cause is "+MainCause(w)+".")
+	} else if w.MissedDeadlines > 0 {
+		sentences = append(sentences, "It never waits for a host: its work, and that of the tasks before it, takes too long.")
+	}
+	if w.WaitReason != nil && w.NoFit == nil {
+		sentences = append(sentences, fmt.Sprintf("At the end %s still %s: %s.", Count(w.Waiting, "replica"), verb(w.Waiting, "waits", "wait"), *w.WaitReason))
+	}
+	if w.NoFit != nil {
+		sentences = append(sentences, "At the end no host fits it: "+NoFitWords(w.Spec, w.NoFit)+".")
+	}
+	return strings.Join(sentences, " ")
+}
+
+func (r *Report) slaWindow(start float64) string {
+	length := r.Plan.Settings.SLAWindow.Seconds()
+	switch {
+	case length >= r.Summary.Horizon:
+		return "the replay"
+	case length == day && r.Clock.date(start).Format("15:04") == "00:00":
+		return r.Clock.Day(start)
+	}
+	return fmt.Sprintf("the %s from %s", Span(length), r.Clock.At(start))
+}
+
+// MainCause names the reason that cost a workload most, with the neighbour that had most part in it.
+func MainCause(w Workload) string {
+	if len(w.Causes) == 0 {
+		return ""
+	}
+	byReason := map[string]float64{}
+	for _, c := range w.Causes {
+		byReason[c.Reason] += c.Seconds
+	}
+	main := slices.MaxFunc(w.Causes, func(a, b sim.Cause) int { return cmp.Compare(byReason[a.Reason], byReason[b.Reason]) })
+	if main.Slowdown == sim.NotSlow {
+		return "waiting (" + main.Reason + ")"
+	}
+	if main.Slowdown == sim.Throttled {
+		return "wanting more CPU than its own cap"
+	}
+	if i := slices.IndexFunc(w.Causes, func(c sim.Cause) bool { return c.Reason == main.Reason && c.Neighbour != "" }); i >= 0 {
+		return main.Reason + ", mostly from " + w.Causes[i].Neighbour
+	}
+	return main.Reason
+}
+
+// Request writes what one replica asks for.
+func Request(w *planner.Workload) string {
+	var parts []string
+	for _, k := range planner.Kinds {
+		if w.Request[k] > 0 {
+			parts = append(parts, Amount(k, float64(w.Request[k])))
+		}
+	}
+	return cmp.Or(list(parts), "nothing")
+}
+
+// failing says what a host does that fails each condition: for one host, and for several.
+var failing = map[string][2]string{
+	"memory in use": {"has too much memory in use", "have too much memory in use"},
+	"selector":      {"does not match its selector", "do not match its selector"},
+	"GPU model":     {"has another GPU model", "have another GPU model"},
+	"max_per_host":  {"is at its max_per_host", "are at its max_per_host"},
+	"conflict":      {"conflicts", "conflict"},
+}
+
+func failingWords(condition string, hosts int) string {
+	if phrases, ok := failing[condition]; ok {
+		return verb(hosts, phrases[0], phrases[1])
+	}
+	return verb(hosts, "lacks ", "lack ") + condition
+}
+
+// NoFitWords explains, with numbers, why no host fits a replica.
+func NoFitWords(w *planner.Workload, n *sim.NoFit) string {
+	text := "it needs " + Request(w)
+	if n.Nearest == nil {
+		return text + ", and its pool has no active host"
+	}
+	var counts, gaps []string
+	for i, f := range n.Failed {
+		subject := planner.Grouped(int64(f.Hosts))
+		if i == 0 {
+			subject = Count(f.Hosts, "host")
+		}
+		counts = append(counts, subject+" "+failingWords(f.Condition, f.Hosts))
+	}
+	for _, k := range planner.Kinds {
+		if short := *n.Nearest.Short.Of(k); short > 0 {
+			gaps = append(gaps, Amount(k, float64(short)))
+		}
+	}
+	miss := "is " + list(gaps) + " short"
+	if gaps == nil && len(n.Nearest.Failed) > 0 {
+		miss = failingWords(n.Nearest.Failed[0], 1)
+	}
+	return fmt.Sprintf("%s; %s; the nearest, %s, %s", text, list(counts), n.Nearest.Host, miss)
+}

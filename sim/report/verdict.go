@@ -1,0 +1,202 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"headroom/planner"
+)
+
+// Verdict is the answer in a sentence.
+type Verdict struct {
+	Status  Status
+	Outcome string // who is hurt, or that nobody is
+	Limit   string // what runs out first, or comes closest
+	Basis   string // what the answer rests on, where that is not measured use
+}
+
+// Sentence joins the outcome and the limit.
+func (v Verdict) Sentence() string {
+	if v.Limit == "" {
+		return v.Outcome + "."
+	}
+	return v.Outcome + "; " + v.Limit + "."
+}
+
+func (v Verdict) String() string { return strings.TrimSpace(v.Sentence() + " " + v.Basis) }
+
+// Verdict sums the replay up.
+func (r *Report) Verdict() Verdict {
+	v := Verdict{Status: Good, Outcome: Capital(list(r.failures())), Limit: r.limit(), Basis: r.basis()}
+	switch {
+	case !r.Summary.OK:
+		v.Status = Bad
+	case len(r.Workloads) == 0 && r.Summary.Hosts == 0:
+		return Verdict{Outcome: "This plan has no hosts or workloads yet"}
+	case len(r.Workloads) == 0:
+		return Verdict{Outcome: fmt.Sprintf("This plan has %s and no workloads yet", Count(r.Summary.Hosts, "host"))}
+	case r.Summary.SLAViolation != nil:
+		v.Outcome = "Every SLA is met"
+	default:
+		v.Outcome = "No workload is at risk"
+	}
+	return v
+}
+
+func (r *Report) failures() []string {
+	var sla, late, stuck int
+	noun := "service"
+	for i := range r.Workloads {
+		switch w := r.workload(i); {
+		case w.MissesSLA:
+			if sla++; w.Spec.IsTask() {
+				noun = "workload"
+			}
+		case w.MissedDeadlines > 0:
+			late++
+		case w.AtRisk:
+			stuck++
+		}
+	}
+	var phrases []string
+	add := func(n int, thing, one, many string) {
+		if n > 0 {
+			phrases = append(phrases, Count(n, thing)+" "+verb(n, one, many))
+		}
+	}
+	add(sla, noun, "misses its SLA", "miss their SLA")
+	add(late, "task", "misses a deadline", "miss a deadline")
+	add(stuck, "workload", "is left waiting", "are left waiting")
+	oversold, passed := map[int]bool{}, map[int]bool{}
+	for _, s := range r.Supplies() {
+		if *s.MinHeadroom < 0 {
+			oversold[s.Pool] = true
+		}
+	}
+	for _, q := range r.quotaUses() {
+		if q.Passed() {
+			passed[q.index] = true
+		}
+	}
+	add(len(oversold), "pool", "is sold past its limit", "are sold past their limit")
+	add(len(passed), "quota", "is passed", "are passed")
+	return phrases
+}
+
+func (r *Report) limit() string {
+	s, ok := r.Tightest()
+	if !ok {
+		return ""
+	}
+	subject := fmt.Sprintf("%v in pool %s", s.Kind, s.PoolName)
+	switch {
+	case s.RunsOutAt != nil:
+		return fmt.Sprintf("%s runs out first, %s", subject, r.when(*s.RunsOutAt))
+	case *s.PeakWanted > *s.PeakSold+1e-9:
+		return fmt.Sprintf("%s is tightest, with %s of it wanted %s", subject, Percent(*s.PeakWanted), r.when(*s.PeakWantedAt))
+	}
+	return fmt.Sprintf("%s is tightest, with %s of it sold %s", subject, Percent(*s.PeakSold), r.when(*s.PeakSoldAt))
+}
+
+// when is a moment as the end of a sentence.
+func (r *Report) when(seconds float64) string {
+	switch {
+	case seconds == 0:
+		return "from the start"
+	case r.Clock.Day(seconds) == "":
+		return Span(seconds) + " in"
+	}
+	return "on " + r.Clock.At(seconds)
+}
+
+func (r *Report) basis() string {
+	switch n := r.Summary.Unmeasured; n {
+	case 0:
+		return ""
+	case len(r.Workloads):
+		return "No use was measured, so this rests on requests alone: every replica is taken to use all that it asks for."
+	default:
+		return fmt.Sprintf("No use was measured for %s of the %s, so for %s this rests on requests alone.",
+			planner.Grouped(int64(n)), Count(len(r.Workloads), "workload"), verb(n, "that one", "those"))
+	}
+}
+
+// Finding is one thing that is wrong, with its cause.
+type Finding struct {
+	Title, Cause string
+	Link         Link
+}
+
+// Findings lists the worst things that keep the plan from being ok: broken limits first, then
+// workloads by tier and by error budget spent.
+func (r *Report) Findings(most int) []Finding {
+	var findings []Finding
+	for _, s := range r.Supplies() {
+		if *s.MinHeadroom < 0 {
+			findings = append(findings, Finding{
+				fmt.Sprintf("Pool %s is sold %s past its limit of %v", s.PoolName, Amount(s.Kind, float64(-*s.MinHeadroom)), s.Kind),
+				fmt.Sprintf("That is at its worst %s. Replicas that name their host start unchecked, and hosts that leave take their share of what is sellable.", r.when(*s.MinHeadroomAt)),
+				Link{To: ToPool, Name: s.PoolName}})
+		}
+	}
+	for _, q := range r.quotaUses() {
+		if q.Passed() {
+			findings = append(findings, Finding{
+				fmt.Sprintf("Quota %s is passed for %v", q.name, q.kind),
+				fmt.Sprintf("It has %s in use %s against a ceiling of %s. Replicas that name their host start unchecked.",
+					Amount(q.kind, float64(q.Peak)), r.when(q.PeakAt), Amount(q.kind, float64(*q.Ceiling))),
+				Link{To: ToQuota, Name: q.name}})
+		}
+	}
+	atRisk := r.workloadsWhere(func(w Workload) bool { return w.AtRisk })
+	slices.SortStableFunc(atRisk, func(a, b Workload) int { return cmp.Compare(b.Spec.Tier, a.Spec.Tier) })
+	for _, w := range atRisk[:min(most, len(atRisk))] {
+		findings = append(findings, Finding{r.Standing(w), r.Why(w), Link{To: ToWorkload, Name: w.Name}})
+	}
+	return findings[:min(most, len(findings))]
+}
+
+// Tile is one headline figure.
+type Tile struct {
+	Title, Value, Detail string
+	Number               float64 // for comparing with a baseline
+	MoreIsBetter         bool
+	Status               Status
+	Link                 Link
+}
+
+// Tiles returns the headline figures: headroom, SLA risk, evictions and cost.
+func (r *Report) Tiles() []Tile {
+	s := &r.Summary
+	risk := Tile{
+		Title: "SLA risk", Value: planner.Grouped(int64(s.WorkloadsAtRisk)) + " at risk", Number: float64(s.WorkloadsAtRisk),
+		Detail: "of " + Count(len(r.Workloads), "workload"), Status: statusIf(s.WorkloadsAtRisk > 0, Bad), Link: Link{To: ToRisk},
+	}
+	if s.SLAViolation != nil {
+		risk.Detail += "; waiting or slow " + Percent(*s.SLAViolation) + " of the time"
+	}
+	evictions := Tile{Title: "Evictions", Value: planner.Grouped(int64(s.Evictions)), Number: float64(s.Evictions), Detail: "no work lost", Link: Link{To: ToEvictions}}
+	if s.LostWork > 0 {
+		evictions.Detail = Span(s.LostWork) + " of work lost"
+	}
+	cost := Tile{Title: "Cost", Value: Money(s.Cost), Number: s.Cost, Detail: Count(s.Hosts, "host") + " for " + Span(s.Horizon), Link: Link{To: ToInventory}}
+	if s.Energy > 0 {
+		cost.Detail += "; " + Number(s.Energy) + " kWh"
+	}
+	if s.Cost == 0 {
+		cost.Value, cost.Detail = "–", cost.Detail+"; no cost_per_hour given"
+	}
+	return []Tile{r.headroomTile(), risk, evictions, cost}
+}
+
+func (r *Report) headroomTile() Tile {
+	tile := Tile{Title: "Least headroom", Value: "–", Detail: "no hosts", MoreIsBetter: true, Link: Link{To: ToPool}}
+	if supplies := r.Supplies(); len(supplies) > 0 {
+		s := slices.MaxFunc(supplies, func(a, b Supply) int { return cmp.Compare(*a.PeakSold, *b.PeakSold) })
+		tile.Number, tile.Status, tile.Link.Name = 1-*s.PeakSold, s.soldStatus(), s.PoolName
+		tile.Value, tile.Detail = Percent(tile.Number), fmt.Sprintf("of the sellable %v in pool %s, %s", s.Kind, s.PoolName, r.when(*s.PeakSoldAt))
+	}
+	return tile
+}
