@@ -1,0 +1,82 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"headroom/planner"
+	"headroom/planner/csvio"
+	"headroom/planner/demo"
+	"headroom/planner/importer"
+	"headroom/sim/report"
+)
+
+type importCommand struct {
+	Format string            `arg:"" help:"csv (a plan's tables, or zips or folders of them) or alibaba-gpu (the 2023 trace's node list and pod list)."`
+	Files  []string          `arg:"" name:"file"`
+	Output string            `short:"o" required:"" placeholder:"PLAN" help:"The folder or zip to write. If it holds a plan, the files are added to it."`
+	Table  string            `help:"The table that the CSV files hold, if their names do not say."`
+	Unit   map[string]string `placeholder:"HEADER=UNIT" help:"The unit of a column whose header names none, such as memory=GiB."`
+}
+
+func (c importCommand) Run() error {
+	format := importer.FormatNamed(c.Format)
+	if format == nil {
+		var names []string
+		for _, f := range importer.Formats {
+			names = append(names, f.Name)
+		}
+		return usagef("%q is not a format; there are %s", c.Format, strings.Join(names, ", "))
+	}
+	options := importer.Options{Table: planner.SchemaNamed(c.Table), Units: csvio.Units{}}
+	if c.Table != "" && options.Table == nil {
+		return usagef("%q is not a table; there are %s", c.Table, planner.SchemaNames())
+	}
+	for header, unit := range c.Unit {
+		options.Units[strings.ToLower(header)] = unit
+	}
+	files, err := readFiles(c.Files...)
+	if err != nil {
+		return err
+	}
+	var base planner.Book
+	if planExists(c.Output) {
+		opened, err := openPlan(c.Output)
+		if err != nil {
+			return err
+		}
+		base = opened.Plan.Book
+	}
+	imported, err := format.Import(base, files, options)
+	if err != nil {
+		return err
+	}
+	warn(imported.Warnings)
+	for _, n := range imported.Notes {
+		note("%s", n)
+	}
+	return savePlan(c.Output, imported.Plan, base)
+}
+
+type demoCommand struct {
+	Output string `short:"o" required:"" placeholder:"PLAN" help:"The folder or zip to write."`
+}
+
+func (c demoCommand) Run() error {
+	if planExists(c.Output) {
+		return usagef("%s already holds a plan; choose another place", c.Output)
+	}
+	plan, err := demo.Book().Plan()
+	if err != nil {
+		return err
+	}
+	return savePlan(c.Output, plan, planner.Book{})
+}
+
+func savePlan(path string, plan *planner.Plan, before planner.Book) error {
+	if err := writePlan(path, plan.Book, before); err != nil {
+		return err
+	}
+	_, err := fmt.Printf("Wrote %s: %s, %s.\n", report.Printable(path), report.Count(plan.Hosts, "host"), report.Count(len(plan.Workloads), "workload"))
+	return err
+}

@@ -1,0 +1,100 @@
+// Command planner is Headroom: a dashboard and a command line for capacity planning.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"headroom/planner"
+	"headroom/sim/report"
+)
+
+type commands struct {
+	Serve   serveCommand   `cmd:"" default:"withargs" help:"Serve the dashboard. This is the default."`
+	Run     runCommand     `cmd:"" help:"Replay a plan and print the result."`
+	Check   checkCommand   `cmd:"" help:"List a plan's problems, or describe its pools and quotas."`
+	Import  importCommand  `cmd:"" help:"Make a plan from other files, or add them to one."`
+	Demo    demoCommand    `cmd:"" help:"Write the demo plan."`
+	Version versionCommand `cmd:"" help:"Print the version."`
+}
+
+const (
+	exitFailed   = 1
+	exitBadInput = 2
+)
+
+// errAtRisk ends a run with --fail-on-risk. The result has already said why.
+var errAtRisk = errors.New("the plan is not ok")
+
+// usageError is a mistake in how a command was called.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
+	parser := kong.Must(&commands{}, kong.Name("planner"), kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Description("Headroom replays a fleet's workloads, and shows its headroom, evictions and SLA risk."))
+	command, err := parser.Parse(args)
+	if err != nil {
+		note("planner: %v; see planner --help", err)
+		return exitBadInput
+	}
+	var problems planner.Problems
+	switch err = command.Run(); {
+	case err == nil:
+		return 0
+	case errors.As(err, &problems):
+		for _, p := range problems {
+			note("%v", p)
+		}
+		note("planner: %s", report.Count(len(problems), "problem"))
+		return exitBadInput
+	case errors.As(err, &usageError{}):
+		note("planner: %v", err)
+		return exitBadInput
+	case errors.Is(err, context.Canceled):
+		note("planner: interrupted")
+	case !errors.Is(err, errAtRisk):
+		note("planner: %v", err)
+	}
+	return exitFailed
+}
+
+// note prints one line on standard error.
+func note(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, report.Printable(fmt.Sprintf(format, args...)))
+}
+
+func warn(warnings planner.Problems) {
+	const shown = 20
+	for _, w := range warnings[:min(shown, len(warnings))] {
+		note("warning: %v", w)
+	}
+	if len(warnings) > shown {
+		note("warning: there are more; planner check lists them all")
+	}
+}
+
+type versionCommand struct{}
+
+func (versionCommand) Run() error {
+	version := "(devel)"
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		version = info.Main.Version
+	}
+	_, err := fmt.Printf("Headroom %s, built with %s for %s/%s\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return err
+}

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"headroom/planner"
+	"headroom/planner/importer"
+	"headroom/sim"
+	"headroom/sim/report"
+)
+
+// planArgs is a plan and the what-if to make of it.
+type planArgs struct {
+	Plan string   `arg:"" help:"A folder or zip of CSV files."`
+	Set  []string `sep:"none" placeholder:"CHANGE" help:"A what-if change, such as pools/games/cpu_ratio=1.5. Repeat it for more; write a removal as --set=-hosts/old."`
+}
+
+// open reads the plan and makes the changes.
+func (a planArgs) open() (*importer.Imported, error) {
+	changes, err := planner.ParseChanges(a.Set)
+	if err != nil {
+		return nil, err
+	}
+	opened, err := openPlan(a.Plan)
+	if err != nil || len(changes) == 0 {
+		return opened, err
+	}
+	book, err := opened.Plan.Book.Apply(changes)
+	if err != nil {
+		return nil, err
+	}
+	ofFiles := opened.Warnings[:len(opened.Warnings)-len(opened.Plan.Warnings)]
+	if opened.Plan, err = book.Plan(); err != nil {
+		return nil, err
+	}
+	opened.Warnings = append(ofFiles, opened.Plan.Warnings...)
+	return opened, nil
+}
+
+type runCommand struct {
+	planArgs
+	JSON       bool   `name:"json" help:"Print the whole result as JSON."`
+	Output     string `short:"o" placeholder:"DIR" help:"Also write the result's tables there, as CSV."`
+	FailOnRisk bool   `help:"Exit with 1 unless the plan is ok."`
+}
+
+func (c runCommand) Run(ctx context.Context) error {
+	if c.Output != "" && holdsPlan(c.Output) {
+		return usagef("%s holds a plan, whose tables the result's would overwrite; choose another folder", c.Output)
+	}
+	opened, err := c.open()
+	if err != nil {
+		return err
+	}
+	warn(opened.Warnings)
+	progress := progress{last: time.Now()}
+	result, err := sim.Replay(ctx, opened.Plan, sim.Options{Detail: c.Output != "", Progress: progress.show})
+	if progress.finish(); err != nil {
+		return err
+	}
+	r := report.New(result)
+	if c.Output != "" {
+		if err := writeTables(c.Output, r.Tables()); err != nil {
+			return err
+		}
+	}
+	if c.JSON {
+		err = json.NewEncoder(os.Stdout).Encode(result)
+	} else {
+		_, err = fmt.Print(r.Text())
+	}
+	if err == nil && c.FailOnRisk && !result.Summary.OK {
+		return errAtRisk
+	}
+	return err
+}
+
+// holdsPlan tells a plan's folder from a folder of results, whose files have some of the same names.
+func holdsPlan(dir string) bool {
+	files, _ := tableFiles(dir)
+	_, err := os.Stat(filepath.Join(dir, "summary.csv"))
+	return len(files) > 0 && err != nil
+}
+
+func writeTables(dir string, tables []*report.Table) error {
+	files := make([]output, len(tables))
+	for i, t := range tables {
+		files[i] = output{filepath.Join(dir, t.Name+".csv"), t.WriteCSV}
+	}
+	return writeFiles(files...)
+}
+
+// progress reports on standard error once a replay has taken a second.
+type progress struct {
+	last   time.Time
+	inLine bool
+}
+
+func (p *progress) show(share float64) {
+	if time.Since(p.last) < time.Second {
+		return
+	}
+	p.last = time.Now()
+	info, err := os.Stderr.Stat()
+	if p.inLine = err == nil && info.Mode()&os.ModeCharDevice != 0; p.inLine {
+		fmt.Fprintf(os.Stderr, "\rreplaying: %2.0f%%", 100*share)
+	} else {
+		note("replaying: %.0f%%", 100*share)
+	}
+}
+
+func (p *progress) finish() {
+	if p.inLine {
+		fmt.Fprintf(os.Stderr, "\r%16s\r", "")
+	}
+}
+
+type checkCommand struct{ planArgs }
+
+func (c checkCommand) Run() error {
+	opened, err := c.open()
+	if err != nil {
+		return err
+	}
+	for _, w := range opened.Warnings {
+		note("warning: %v", w)
+	}
+	_, err = fmt.Println(strings.Join(report.Describe(opened.Plan), "\n"))
+	return err
+}

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"time"
+
+	"headroom/planner/demo"
+	"headroom/store"
+	"headroom/web"
+)
+
+type serveCommand struct {
+	Addr    string `default:"127.0.0.1:8080" env:"PLANNER_ADDR" placeholder:"HOST:PORT" help:"Where to listen (${default})."`
+	DB      string `name:"db" default:"headroom.db" env:"PLANNER_DB" placeholder:"FILE" help:"The database; it is made if need be (${default})."`
+	BaseURL string `env:"PLANNER_BASE_URL" placeholder:"URL" help:"Where people reach the server, if not at its address: links are built from it, and its path prefixes every page."`
+}
+
+func (c serveCommand) Run(ctx context.Context) (err error) {
+	listener, err := net.Listen("tcp", c.Addr)
+	if err != nil {
+		return err
+	}
+	config := web.Config{Log: slog.New(slog.NewJSONHandler(os.Stderr, nil))}
+	if config.BaseURL, err = c.baseURL(listener.Addr().(*net.TCPAddr)); err != nil {
+		return err
+	}
+	db, err := store.Open(ctx, c.DB)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	if err := addDemoIfNew(ctx, db); err != nil {
+		return err
+	}
+	dashboard := web.New(db, config)
+	link, err := dashboard.OwnerLink(ctx)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("Headroom is serving at %s\n", config.BaseURL)
+	if link != "" {
+		fmt.Printf("To become its owner, open this link within %.0f minutes. It works once:\n%s\n", web.OwnerLinkLifetime.Minutes(), link)
+	}
+	return serveUntilDone(ctx, listener, dashboard, config.Log)
+}
+
+func (c serveCommand) baseURL(listening *net.TCPAddr) (*url.URL, error) {
+	if c.BaseURL == "" && listening.IP.IsUnspecified() {
+		return &url.URL{Scheme: "http", Host: fmt.Sprintf("localhost:%d", listening.Port)}, nil
+	}
+	if c.BaseURL == "" {
+		return &url.URL{Scheme: "http", Host: listening.String()}, nil
+	}
+	base, err := url.Parse(c.BaseURL)
+	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" || base.RawQuery != "" || base.Fragment != "" || base.User != nil {
+		return nil, usagef("--base-url %q is not an address like https://tools.example.com/headroom", c.BaseURL)
+	}
+	return base, nil
+}
+
+func addDemoIfNew(ctx context.Context, db *store.Store) error {
+	if isNew, err := db.IsNew(ctx); err != nil || !isNew {
+		return err
+	}
+	plan, err := demo.Book().Plan()
+	if err == nil {
+		_, err = db.CreatePlan(ctx, demo.Name, plan, "Headroom", "The demo plan")
+	}
+	return err
+}
+
+// serveUntilDone lets requests that are under way finish before it returns.
+func serveUntilDone(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn)}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		return server.Close()
+	}
+	return nil
+}

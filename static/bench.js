@@ -1,0 +1,137 @@
+// Keeps the what-if in the address, and redraws the results when it changes.
+
+const results = document.querySelector(".bench > main");
+const panel = document.getElementById("levers");
+
+// The punctuation of changes is legal in a query, and links read better with it left as it is.
+const readable = (url) => url.pathname + url.search.replace(/%(2F|3A|3D)/g, decodeURIComponent);
+
+let newest = 0;
+let lastAsked = 0;
+let timer;
+
+// htmx aborts the request before this one, which ends its replay, so an old result cannot paint over a new one.
+async function redraw() {
+  const asked = ++newest;
+  lastAsked = performance.now();
+  results.classList.add("stale");
+  await htmx.ajax("GET", location.href, { source: results, target: results, swap: "innerMorph" });
+  if (asked !== newest) return;
+  results.classList.remove("stale");
+  document.dispatchEvent(new Event("headroom:redrawn"));
+  if (results.querySelector("[data-pending]")) redraw();
+}
+
+// A drag fires faster than any replay. Leaving a little time between requests lets quick ones paint.
+const dragInterval = 110;
+
+function show(url, { replace = false } = {}) {
+  history[replace ? "replaceState" : "pushState"](null, "", readable(url));
+  clearTimeout(timer);
+  const wait = replace ? lastAsked + dragInterval - performance.now() : 0;
+  if (wait > 0) timer = setTimeout(redraw, wait);
+  else redraw();
+}
+
+// One drag, or one number typed, is one step of the browser's history.
+let moving = null;
+
+function move(lever, value) {
+  const { prefix, suffix, base } = lever.dataset;
+  const url = new URL(location);
+  const others = url.searchParams.getAll("set").filter((change) => !change.startsWith(prefix));
+  // Back at its base a lever has nothing to say, unless another change moves the same column.
+  const column = prefix.slice(prefix.lastIndexOf("/")).replace(/\*?=$/, "");
+  const atBase = value === base || Number(value) === Number(base);
+  const overrides = !prefix.endsWith("*=") && others.some((change) => change.includes(column) && /[*=].*\//.test(change));
+  url.searchParams.delete("set");
+  for (const change of atBase && !overrides ? others : [...others, prefix + value + suffix]) url.searchParams.append("set", change);
+  if (panel.dataset.revision) url.searchParams.set("rev", panel.dataset.revision);
+  lever.classList.toggle("moved", !atBase);
+  for (const input of lever.querySelectorAll("input, select")) {
+    if (input !== document.activeElement) input.value = value;
+  }
+  show(url, { replace: moving === lever });
+  moving = lever;
+}
+
+document.addEventListener("input", ({ target }) => {
+  const lever = target.closest(".lever");
+  if (lever && target.value !== "" && target.validity.valid) move(lever, target.value);
+  if (target.matches("[data-cursor]")) {
+    const url = new URL(location);
+    url.searchParams.set("at", target.value);
+    show(url, { replace: moving === target });
+    moving = target;
+  }
+});
+document.addEventListener("change", () => (moving = null));
+
+function follow(url) {
+  const samePage = url.pathname === location.pathname && url.searchParams.get("name") === new URL(location).searchParams.get("name");
+  moving = null;
+  show(url);
+  if (!samePage) scrollTo(0, 0);
+}
+
+document.addEventListener("click", (event) => {
+  const reset = event.target.closest(".lever .was");
+  if (reset) {
+    moving = null;
+    move(reset.parentElement, reset.parentElement.dataset.base);
+    moving = null;
+  }
+  const link = event.target.closest("a[data-live]");
+  if (link && results && !event.ctrlKey && !event.metaKey && !event.shiftKey) {
+    event.preventDefault();
+    follow(new URL(link.href));
+  }
+});
+document.addEventListener("headroom:follow", ({ detail }) => follow(detail));
+
+// These forms change some parameters of the present address, and keep the rest.
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (!form.matches("[data-here]")) return;
+  event.preventDefault();
+  const url = new URL(location);
+  const typed = new FormData(form);
+  for (const name of [...url.searchParams.keys()]) {
+    if (typed.has(name) || name.startsWith("with.")) url.searchParams.delete(name);
+  }
+  for (const [name, value] of typed) url.searchParams.append(name, value);
+  if (form.dataset.here === "live") follow(url);
+  else location.assign(readable(url));
+});
+
+if (results) {
+  // The levers are drawn by the server, so going back loads the page afresh.
+  let shown = location.search + location.pathname;
+  document.addEventListener("headroom:redrawn", () => (shown = location.search + location.pathname));
+  addEventListener("popstate", () => {
+    if (!location.hash || shown !== location.search + location.pathname) location.reload();
+  });
+  // A refused form has been shown with what was typed. Its fields are no part of the what-if.
+  const url = new URL(location);
+  if (url.searchParams.has("add")) {
+    for (const name of [...url.searchParams.keys()]) {
+      if (name === "add" || name.startsWith("with.")) url.searchParams.delete(name);
+    }
+    history.replaceState(null, "", readable(url));
+  }
+  for (const group of panel.querySelectorAll("[data-group]")) {
+    const key = "open " + group.dataset.group;
+    if (sessionStorage.getItem(key) === "true") group.open = true;
+    group.addEventListener("toggle", () => sessionStorage.setItem(key, group.open));
+  }
+  document.addEventListener("htmx:error", () => {
+    const notice = Object.assign(document.createElement("p"), { className: "notice bad", role: "alert" });
+    notice.textContent = "The server could not be reached, so there are no figures for this what-if. Reload to try again.";
+    results.replaceChildren(notice);
+  });
+}
+
+if (document.querySelector("[data-pending]")) {
+  if (results) redraw();
+  else setTimeout(() => location.reload(), 200);
+}

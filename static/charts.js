@@ -1,0 +1,147 @@
+// Draws the charts. The server sends each one's ECharts option as JSON; this adds the theme's
+// colours and the formatters. Names reach the page only as text nodes.
+
+const drawn = new Map(); // by the plot's element
+const numbers = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
+
+// A variable such as light-dark(…) becomes a colour only when some element uses it.
+const colours = new Map();
+function colour(variable) {
+  if (!colours.has(variable)) {
+    const probe = document.body.appendChild(document.createElement("i"));
+    probe.style.color = `var(${variable})`;
+    colours.set(variable, getComputedStyle(probe).color);
+    probe.remove();
+  }
+  return colours.get(variable);
+}
+
+function element(tag, text) {
+  return Object.assign(document.createElement(tag), { textContent: text });
+}
+
+function tooltip(title, lines) {
+  const tip = element("div", "");
+  tip.className = "tip";
+  tip.append(element("strong", title));
+  for (const { color, name, value } of lines) {
+    const swatch = element("i", "");
+    swatch.style.background = color;
+    tip.append(swatch, element("span", name), element("b", value));
+  }
+  return tip;
+}
+
+function finish(chart, width) {
+  const { option } = chart;
+  const [x] = option.xAxis;
+  const [y] = option.yAxis;
+  const label = { color: colour("--muted"), fontSize: 11 };
+  const line = { lineStyle: { color: colour("--line") } };
+  const ticks = Object.keys(chart.ticks).filter((_, i, all) => i % Math.ceil((all.length * 72) / width) === 0);
+  const isTick = (bucket) => ticks.includes(String(bucket));
+  for (const unused of ["title", "toolbox", "color"]) delete option[unused];
+  option.textStyle = { fontFamily: getComputedStyle(document.body).fontFamily };
+  Object.assign(option.legend, { textStyle: { ...label, fontSize: 12 }, pageTextStyle: label, inactiveColor: colour("--edge") });
+  Object.assign(x, {
+    axisLabel: { ...label, align: "left", interval: isTick, formatter: (_, bucket) => chart.ticks[bucket] ?? "" },
+    axisTick: { interval: isTick, lineStyle: { color: colour("--edge") } },
+    axisLine: { onZero: false, lineStyle: { color: colour("--edge") } },
+    splitLine: { show: true, interval: isTick, ...line },
+    boundaryGap: option.series[0]?.type !== "line",
+  });
+  Object.assign(y, { axisLabel: { ...y.axisLabel, ...label }, nameTextStyle: { ...label, align: "right" }, splitLine: line, axisTick: { show: false }, axisLine: { show: false } });
+  option.tooltip = {
+    confine: true, transitionDuration: 0, backgroundColor: colour("--card"), borderColor: colour("--edge"), textStyle: { color: colour("--ink") },
+    trigger: "axis",
+    formatter: (points) => tooltip(points[0].name, points.filter((p) => p.value !== undefined)
+      .map((p) => ({ color: p.color, name: p.seriesName, value: `${numbers.format(p.value)} ${chart.unit}` }))),
+  };
+  for (const series of option.series) {
+    if (series.itemStyle) series.itemStyle.color = colour(series.itemStyle.color);
+    series.emphasis = { disabled: true };
+  }
+  if (chart.cursor !== undefined) {
+    option.series[0].markLine = { silent: true, symbol: "none", label: { show: false }, lineStyle: { color: colour("--accent"), type: "solid", width: 1.5 }, data: [{ xAxis: chart.cursor }] };
+  }
+  if (chart.heat) {
+    const [scale] = option.visualMap;
+    for (const piece of scale.pieces) {
+      piece.color = colour(piece.color);
+      piece.label = piece.lte ? `≤ ${numbers.format(piece.lte)}%` : "more";
+    }
+    Object.assign(scale, { textStyle: label, itemWidth: 10, itemHeight: 10, textGap: 4, itemGap: width < 500 ? 5 : 14, hoverLink: false });
+    Object.assign(y.axisLabel, { interval: 0, width: Math.min(y.axisLabel.width, width / 4), color: colour("--ink") });
+    Object.assign(option.series[0], { progressive: 0, itemStyle: { borderColor: colour("--card"), borderWidth: width < 500 ? 0 : 0.5 } });
+    Object.assign(option.tooltip, {
+      trigger: "item",
+      formatter: ({ color, value: [bucket, row, percent] }) => tooltip(x.data[bucket], [{ color, name: y.data[row], value: `${numbers.format(percent)}%` }]),
+    });
+  }
+  return option;
+}
+
+// A click on a heat map opens that row at that time. On a chart with a cursor it moves the cursor.
+function click(plot, { offsetX, offsetY }) {
+  const { instance, chart } = drawn.get(plot);
+  if ((!chart.links && chart.cursor === undefined) || !instance.containPixel("grid", [offsetX, offsetY])) return;
+  const [bucket, row] = instance.convertFromPixel("grid", [offsetX, offsetY]);
+  const url = new URL(chart.links?.[row] ?? location, location);
+  url.searchParams.set("at", (bucket + (chart.heat ? 0.5 : 0)) * chart.step);
+  document.dispatchEvent(new CustomEvent("headroom:follow", { detail: url }));
+}
+
+function draw(again) {
+  for (const [plot, { instance }] of drawn) {
+    if (!plot.isConnected || !plot.firstChild) {
+      instance.dispose();
+      drawn.delete(plot);
+    }
+  }
+  for (const plot of document.querySelectorAll(".plot")) {
+    const json = document.getElementById(plot.id + "-data").textContent;
+    const width = plot.clientWidth;
+    let state = drawn.get(plot);
+    if (state?.json === json && state.width === width && !again) continue;
+    const chart = JSON.parse(json);
+    const size = { width, height: chart.height };
+    if (!state) {
+      const surface = document.createElement("div");
+      plot.replaceChildren(surface);
+      // Thousands of cells are slow as SVG. Lines are sharper as SVG, on paper most of all.
+      state = { instance: echarts.init(surface, null, { renderer: chart.heat ? "canvas" : "svg", ...size }) };
+      state.instance.getZr().on("click", (event) => click(plot, event));
+      drawn.set(plot, state);
+    } else if (state.width !== width || state.chart.height !== chart.height) {
+      state.instance.resize(size);
+    }
+    Object.assign(state, { json, width, chart });
+    state.instance.setOption(finish(chart, width), { notMerge: true });
+    plot.querySelector("svg")?.setAttribute("viewBox", `0 0 ${width} ${chart.height}`); // so that print can scale it
+  }
+}
+
+function recolour() {
+  colours.clear();
+  draw(true);
+}
+
+document.addEventListener("headroom:redrawn", () => draw());
+document.addEventListener("headroom:theme", recolour);
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", recolour);
+addEventListener("resize", () => draw());
+
+// Paper is white whatever the theme.
+const root = document.documentElement;
+let screenTheme;
+addEventListener("beforeprint", () => {
+  screenTheme = root.dataset.theme;
+  root.dataset.theme = "light";
+  recolour();
+});
+addEventListener("afterprint", () => {
+  root.dataset.theme = screenTheme;
+  recolour();
+});
+
+draw();

@@ -1,0 +1,120 @@
+package views
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"headroom/sim/report"
+)
+
+// Content is a page of results: the answer in a sentence, then pictures, then tables.
+type Content struct {
+	address      Address
+	live         bool // its links redraw it in place
+	status       report.Status
+	lead, detail string
+	was          string           // the baseline's lead, where that differs
+	rows         int              // on a page of a table
+	verdicts     []report.Verdict // of a comparison's sides
+	assumptions  []string
+	parts        []templ.Component
+	data         map[string]func() *report.Table
+}
+
+func newContent(a Address, live bool) *Content {
+	return &Content{address: a, live: live, rows: tableRows, data: map[string]func() *report.Table{}}
+}
+
+// Data returns the rows behind one of the page's charts or tables, or nil.
+func (c *Content) Data(name string) *report.Table {
+	if table := c.data[name]; table != nil {
+		return table()
+	}
+	return nil
+}
+
+// say leads with the first sentence of a text, and follows with the rest.
+func (c *Content) say(status report.Status, text string) {
+	c.status, c.lead = status, text
+	if first, rest, ok := strings.Cut(text, ". "); ok {
+		c.lead, c.detail = first+".", rest
+	}
+}
+
+func (c *Content) add(part templ.Component) { c.parts = append(c.parts, part) }
+
+func (c *Content) download(name string, table func() *report.Table) string {
+	c.data[name] = table
+	return c.address.With("csv", name).String()
+}
+
+func (c *Content) timeline(t *report.Timeline, baseline *report.Timeline, cursor *float64) {
+	c.add(chartCard(t.Name, t.Title, t.Note, c.download(t.Name, t.Table), lineChart(t, baseline, cursor)))
+}
+
+// A heat map draws this many rows at a time; more could not be told apart.
+const heatRows = 24
+
+func (c *Content) heatMap(m *report.HeatMap, scale heatScale) {
+	if len(m.Rows) > 0 {
+		page := c.address.page(m.Name, len(m.Rows), heatRows)
+		c.add(heatCard(m, c.download(m.Name, m.Table), heatChart(m, scale, page), page, c.address))
+	}
+}
+
+const (
+	tableRows = 12
+	// Setting rows beside a baseline's means making all of its rows, which long tables cannot afford.
+	mostRowsCompared = 3000
+)
+
+// table adds a page of a table. One without rows is left out, unless it has something to say then.
+func (c *Content) table(t, baseline *report.Table) {
+	if t.Len == 0 && t.Empty == "" {
+		return
+	}
+	page := c.address.page(t.Name, t.Len, c.rows)
+	var rows [][]report.Cell
+	for i := page.first; i < page.end; i++ {
+		rows = append(rows, t.Row(i))
+	}
+	if baseline != nil && t.Keys > 0 && baseline.Len <= mostRowsCompared {
+		noteBaseline(rows, baseline)
+	}
+	c.add(tableCard(c, t, rows, page, c.download(t.Name, func() *report.Table { return t })))
+}
+
+// noteBaseline writes the baseline's value beside each figure that differs from it.
+func noteBaseline(rows [][]report.Cell, baseline *report.Table) {
+	sameKey := func(a, b report.Cell) bool { return a.Raw == b.Raw }
+	for i := range baseline.Len {
+		was := baseline.Row(i)
+		for _, row := range rows {
+			if !slices.EqualFunc(row[:baseline.Keys], was[:baseline.Keys], sameKey) {
+				continue
+			}
+			for column := range row {
+				if baseline.Columns[column].Numeric && row[column].Text != was[column].Text {
+					row[column].Aside = "was " + was[column].Text
+				}
+			}
+		}
+	}
+}
+
+// chip is one of a row of choices.
+type chip struct {
+	label  string
+	to     Address
+	chosen bool
+}
+
+// link is a cell's or a tile's address, in the form that templates want.
+func (c *Content) link(link report.Link) (path string, live bool) {
+	to, live := c.address.follow(link)
+	return to.String(), live && c.live
+}
+
+func statusClass(status report.Status) string { return [...]string{"", "good", "tight", "bad"}[status] }

@@ -1,0 +1,276 @@
+package views
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"headroom/planner"
+	"headroom/planner/lever"
+	"headroom/sim/report"
+)
+
+// Results is what a tab is drawn from.
+type Results struct {
+	*report.Report
+	Baseline *report.Report // nil without changes
+	Moment   *report.Report // on the host and workload pages: a replay that looked at one moment
+}
+
+// tab builds one tab's content.
+type tab struct {
+	*Content
+	Results
+}
+
+// TabContent lays out the tab that an address names.
+func TabContent(a Address, r Results) *Content {
+	t := tab{newContent(a, true), r}
+	map[Tab]func(){Overview: t.overview, Headroom: t.headroom, Evictions: t.evictions, Risk: t.risk, Quotas: t.quotas, Host: t.host, Workload: t.workload}[a.Tab]()
+	return t.Content
+}
+
+// compared adds a table with the baseline's figures beside its own.
+func (t tab) compared(table func(*report.Report) *report.Table) {
+	var baseline *report.Table
+	if t.Baseline != nil {
+		baseline = table(t.Baseline)
+	}
+	t.table(table(t.Report), baseline)
+}
+
+func (t tab) tiles(summary string) {
+	var baseline []report.Tile
+	if t.Baseline != nil {
+		baseline = t.Baseline.Tiles()
+	}
+	t.add(tiles(t.Content, t.Tiles(), baseline, summary))
+}
+
+func (t tab) editPath(schema *planner.Schema) string {
+	if t.address.shared() {
+		return ""
+	}
+	return t.address.On(Edit).With("table", schema.Name).String()
+}
+
+func (t tab) overview() {
+	verdict := t.Verdict()
+	t.status, t.lead, t.detail = verdict.Status, verdict.Sentence(), verdict.Basis
+	if t.Baseline != nil && t.Baseline.Verdict().Sentence() != t.lead {
+		t.was = t.Baseline.Verdict().Sentence()
+	}
+	if t.Summary.Hosts == 0 && len(t.Workloads) == 0 {
+		t.add(advice("Start with the hosts: type them in, paste them from a spreadsheet, or import a file.", "Add hosts", t.editPath(planner.Hosts)))
+		return
+	}
+	t.tiles(t.download("summary", t.SummaryTable))
+	t.add(warnings(t.Plan.Warnings))
+	if len(t.Workloads) == 0 {
+		t.add(advice("Add the services and tasks that run on these hosts, and this page will say who is at risk.", "Add workloads", t.editPath(planner.Workloads)))
+	}
+	if worst := t.Findings(3); len(worst) > 0 {
+		t.add(findings(t.Content, worst))
+	}
+	if s, ok := t.steadySupply(); ok {
+		t.supplyTimeline(s)
+	}
+	t.compared((*report.Report).PoolTable)
+}
+
+// steadySupply is the tightest supply, but the baseline's where there is one, so that a chart does
+// not change its subject while a lever moves.
+func (t tab) steadySupply() (report.Supply, bool) {
+	if t.Baseline != nil {
+		if was, ok := t.Baseline.Tightest(); ok {
+			if s, ok := t.Supply(was.PoolName, was.Kind); ok {
+				return s, true
+			}
+		}
+	}
+	return t.Tightest()
+}
+
+func (t tab) supplyTimeline(s report.Supply) {
+	var baseline *report.Timeline
+	if t.Baseline != nil {
+		if was, ok := t.Baseline.Supply(s.PoolName, s.Kind); ok {
+			baseline = t.Baseline.SupplyTimeline(was)
+		}
+	}
+	t.timeline(t.SupplyTimeline(s), baseline, nil)
+}
+
+// kindParam reads the kind that the page is asked to show.
+func (t tab) kindParam() (planner.Kind, bool) {
+	i := slices.IndexFunc(planner.Kinds[:], func(k planner.Kind) bool { return k.Stem() == t.address.Params.Get("kind") })
+	return planner.Kind(max(0, i)), i >= 0
+}
+
+func (t tab) chosenSupply() (report.Supply, bool) {
+	name := t.address.Params.Get("pool")
+	if k, ok := t.kindParam(); ok {
+		if s, ok := t.Supply(name, k); ok {
+			return s, true
+		}
+	}
+	if s, ok := t.TightestIn(slices.IndexFunc(t.Plan.Pools, func(p planner.Pool) bool { return p.Name == name })); ok {
+		return s, true
+	}
+	return t.steadySupply()
+}
+
+// With more pools than this, the table of pools is the way to the rest.
+const mostChips = 24
+
+func (t tab) headroom() {
+	s, ok := t.chosenSupply()
+	if !ok {
+		t.say(report.Plain, "There is no headroom to show without hosts.")
+		t.add(advice("Add hosts, and this page will show what is left to sell over time.", "Add hosts", t.editPath(planner.Hosts)))
+		return
+	}
+	t.say(s.Status(), t.HeadroomSentence(s))
+	t.tiles("")
+	var choices []chip
+	for i, other := range t.Supplies() {
+		if i < mostChips || other.Pool == s.Pool {
+			to := t.address.On(Headroom).With("pool", other.PoolName).With("kind", other.Kind.Stem())
+			choices = append(choices, chip{fmt.Sprintf("%s · %v", other.PoolName, other.Kind), to, other == s})
+		}
+	}
+	t.add(chips("Pool and kind", choices))
+	t.supplyTimeline(s)
+	t.heatMap(t.HostHeat(s), loadScale)
+	t.compared((*report.Report).PoolTable)
+	t.table(t.HostTable(s.Pool), nil)
+}
+
+func (t tab) evictions() {
+	t.say(report.Plain, t.EvictionSentence())
+	t.tiles("")
+	if len(t.Evictions) > 0 {
+		t.timeline(t.EvictionTimeline(), nil, nil)
+		t.compared((*report.Report).EvictedTable)
+	}
+	t.table(t.CandidateTable(), nil)
+	if len(t.Evictions) > 0 {
+		t.table(t.EvictionTable(report.Link{}), nil)
+	}
+	t.table(t.ConflictTable(), nil)
+}
+
+func (t tab) risk() {
+	t.say(t.RiskStatus(), t.RiskSentence())
+	t.detail = strings.TrimSpace(t.detail + " " + t.Verdict().Basis)
+	t.tiles("")
+	t.heatMap(t.BudgetHeat(), budgetScale)
+	t.compared((*report.Report).SLATable)
+	if crowd := t.CrowdTimeline(); len(crowd.Series) > 0 {
+		t.timeline(crowd, nil, nil)
+	}
+	t.compared((*report.Report).BatchTable)
+	t.compared((*report.Report).JobTable)
+}
+
+func (t tab) quotas() {
+	t.say(report.Plain, t.QuotaSentence())
+	t.tiles("")
+	if len(t.Quotas) == 0 {
+		t.add(advice("A quota caps what one product may request in one environment. Add one, and this page will show its use and its refusals.", "Add quotas", t.editPath(planner.Quotas)))
+		return
+	}
+	if index, k, ok := t.FullestQuota(t.address.Params.Get("quota")); ok {
+		if chosen, ok := t.kindParam(); ok {
+			k = chosen
+		}
+		var choices []chip
+		for _, other := range planner.Kinds {
+			if name := t.Plan.Quotas[index].Name(); t.Quotas[index].Of(other).Peak > 0 || other == k {
+				choices = append(choices, chip{fmt.Sprintf("%s · %v", name, other), t.address.With("quota", name).With("kind", other.Stem()), other == k})
+			}
+		}
+		t.add(chips("Kind", choices))
+		t.timeline(t.QuotaTimeline(index, k), nil, nil)
+	}
+	t.compared((*report.Report).QuotaTable)
+	t.compared((*report.Report).PromiseTable)
+	t.compared((*report.Report).RefusalTable)
+	if !t.address.shared() {
+		t.quotaRequests()
+	}
+}
+
+func (t tab) quotaRequests() {
+	params, kinds := t.address.Params, lever.KindChoices()
+	var typed []typedRequest
+	var requests []planner.QuotaRequest
+	refused := ""
+	for i := range min(len(params["ask"]), len(params["of"]), len(params["amount"])) {
+		row := typedRequest{strings.TrimSpace(params["ask"][i]), params["of"][i], params["amount"][i]}
+		if row.quota == "" && row.amount == "" {
+			continue
+		}
+		typed = append(typed, row)
+		k := planner.Kind(max(0, slices.Index(kinds, row.kind)))
+		amount, err := strconv.ParseFloat(row.amount, 64)
+		if err != nil || !(math.Abs(amount) < 1e12) {
+			refused = fmt.Sprintf("Request %d needs an amount.", len(typed))
+		}
+		product, env := lever.Owner(t.Plan, row.quota)
+		requests = append(requests, planner.QuotaRequest{Product: product, Env: env, Kind: k, Amount: int64(math.Round(amount * lever.Units[k].Size))})
+	}
+	t.add(requestForm(append(typed, typedRequest{}), lever.QuotaNames(t.Plan), kinds, refused))
+	if refused == "" {
+		t.table(t.GrantTable(requests), nil)
+	}
+}
+
+func (t tab) cursor(moment float64, sentences []string) {
+	t.add(timeCursor(t.Clock, t.Detail.Grid.Step, moment, report.MomentCell(moment), sentences))
+}
+
+func (t tab) host() {
+	watch := t.Moment.Watch
+	row, name := t.Plan.HostRow(watch.Host), t.Plan.HostName(watch.Host)
+	t.lead, t.detail = t.HostSentence(watch)
+	about := []fact{{"Pool", row.PoolName}, {"Zone", row.Zone}, {"Rack", row.Rack}}
+	var choices []chip
+	shown, _ := t.kindParam()
+	if row.Capacity[shown] == 0 {
+		shown = planner.CPU
+	}
+	for _, k := range planner.Kinds {
+		if row.Capacity[k] > 0 {
+			about = append(about, fact{report.Capital(k.String()), report.Amount(k, float64(row.Capacity[k]))})
+			choices = append(choices, chip{report.Capital(k.String()), t.address.With("kind", k.Stem()), k == shown})
+		}
+	}
+	t.add(facts(append(about, fact{"GPU model", row.GPUModel})))
+	t.cursor(watch.At, nil)
+	t.add(chips("Kind", choices))
+	t.timeline(t.HostTimeline(watch, shown), nil, &watch.At)
+	t.table(t.ResidentTable(watch), nil)
+	t.table(t.EvictionTable(report.Link{To: report.ToHost, Name: name}), nil)
+}
+
+func (t tab) workload() {
+	moment := t.Moment.Probe
+	w, _ := t.Workload(t.Plan.Workloads[moment.Workload].Name)
+	t.status, t.lead, t.detail = w.Status(), t.Standing(w)+".", t.Why(w)
+	about := []fact{
+		{"Tier", w.Spec.Tier.String()}, {"Pool", t.Plan.Pools[w.Spec.Pool].Name}, {"Product", w.Spec.Product}, {"Environment", w.Spec.Env},
+		{"Replicas", planner.Grouped(int64(w.Spec.Replicas))}, {"Each asks for", report.Request(w.Spec)},
+	}
+	if w.Spec.HasSLA() {
+		about = append(about, fact{"Slow beyond", report.Number(w.Spec.MaxSlowdown) + "×"})
+	}
+	t.add(facts(about))
+	t.heatMap(t.BudgetHeat(w), budgetScale)
+	t.table(t.CauseTable(w), nil)
+	t.cursor(moment.At, t.Moment.MomentSentences(moment))
+	t.table(t.Moment.SlowTable(moment), nil)
+	t.table(t.EvictionTable(report.Link{To: report.ToWorkload, Name: w.Name}), nil)
+}

@@ -1,0 +1,87 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"headroom/planner"
+	"headroom/sim/runner"
+	"headroom/store"
+	"headroom/views"
+)
+
+// refusal is an error in words fit for the user.
+type refusal struct {
+	status        int
+	title, advice string
+}
+
+func (r refusal) Error() string { return strings.TrimSpace(r.title + " " + r.advice) }
+
+func refuse(status int, title, advice string) error { return refusal{status, title, advice} }
+
+// explain turns any error into a status and words. It is the one place that does.
+func explain(err error) refusal {
+	var (
+		known    refusal
+		problems planner.Problems
+		conflict store.Conflict
+		tooLarge *http.MaxBytesError
+		routing  *echo.HTTPError
+	)
+	switch {
+	case errors.As(err, &known):
+		return known
+	case errors.As(err, &problems):
+		return refusal{http.StatusUnprocessableEntity, "That does not make a valid plan.", problems.Error()}
+	case errors.As(err, &conflict):
+		return refusal{http.StatusConflict, conflict.Error() + ".", "Nothing was changed. Go back and reload to see their revision, then try again."}
+	case errors.As(err, &tooLarge):
+		return refusal{http.StatusRequestEntityTooLarge, "That is too much to send at once.", "An import can be up to 256 MB, and a form up to 10 MB."}
+	case errors.Is(err, runner.ErrBusy):
+		return refusal{http.StatusTooManyRequests, "The server is busy with other replays.", "Try again in a few seconds."}
+	case errors.Is(err, runner.ErrOverBudget):
+		return refusal{http.StatusTooManyRequests, "This link has used its share of replays for now.", "What was shared still opens, and the levers will work again in a few minutes."}
+	case errors.Is(err, store.ErrNotFound), errors.Is(err, echo.ErrNotFound):
+		return refusal{http.StatusNotFound, "There is nothing here.", "The address may be wrong, or what it led to has been deleted."}
+	case errors.As(err, &routing) && routing.Code < http.StatusInternalServerError:
+		return refusal{routing.Code, http.StatusText(routing.Code) + ".", ""}
+	}
+	return refusal{http.StatusInternalServerError, "Something went wrong on the server.", "Nothing was changed. The server's log has the cause."}
+}
+
+func (s *Server) fail(err error, c echo.Context) {
+	if errors.Is(c.Request().Context().Err(), context.Canceled) {
+		return // the browser has moved on
+	}
+	r := explain(err)
+	if r.status >= http.StatusInternalServerError {
+		// The route, not the address, which can hold a secret.
+		s.Log.Error("request failed", "method", c.Request().Method, "route", c.Path(), "error", err)
+	}
+	if c.Response().Committed {
+		return
+	}
+	header := c.Response().Header()
+	header.Del(echo.HeaderContentDisposition)
+	header.Del(echo.HeaderContentType)
+	if header.Set(echo.HeaderCacheControl, "no-store"); r.status == http.StatusTooManyRequests {
+		header.Set(echo.HeaderRetryAfter, "10")
+	}
+	page := views.FailurePage(r.title, r.advice)
+	if isFragment(c) {
+		page = views.Failure(r.title, r.advice)
+	}
+	if err := s.render(c, r.status, page); err != nil {
+		s.Log.Warn("could not send an error page", "error", err)
+	}
+}
+
+func withStack(_ echo.Context, err error, stack []byte) error {
+	return fmt.Errorf("%w\n%s", err, stack)
+}

@@ -1,0 +1,183 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"headroom/planner"
+	"headroom/planner/csvio"
+	"headroom/planner/importer"
+	"headroom/sim/report"
+	"headroom/store"
+	"headroom/views"
+)
+
+// grid loads the table that a request names, from a revision; 0 is the latest.
+func (s *Server) grid(c echo.Context, revision int) (views.Grid, store.Plan, error) {
+	w, err := s.whatIf(c.Request().Context(), idParam(c, "plan"), revision, nil)
+	g := views.Grid{PlanHeader: header(c, w.plan, views.Edit), Book: w.baseline, Revision: w.revision, Schema: planner.Hosts}
+	if name := c.QueryParam("table"); name != "" && err == nil {
+		if g.Schema = planner.SchemaNamed(name); g.Schema == nil {
+			err = echo.ErrNotFound
+		}
+	}
+	g.Saved = c.QueryParam("saved") == strconv.Itoa(w.revision) && c.Request().Method == get
+	g.Address.Params.Del("saved")
+	return g, w.plan, err
+}
+
+func (s *Server) showGrid(c echo.Context) error {
+	g, _, err := s.grid(c, 0)
+	if err != nil {
+		return err
+	}
+	s.runner.Cancel(sessionSecret(c))
+	return s.render(c, http.StatusOK, views.GridPage(g))
+}
+
+func formNumber(c echo.Context, name string) int {
+	n, _ := strconv.Atoi(c.Request().PostFormValue(name))
+	return n
+}
+
+// readEdit finds what differs between the form and the table that it was drawn from.
+func readEdit(form url.Values, t *planner.Table) (planner.Edit, error) {
+	edit, columns := planner.Edit{Schema: t.Schema}, form["column"]
+	for i, name := range columns {
+		if t.Column(name) == nil && t.Schema.Column(name) == nil || slices.Index(columns, name) != i {
+			return edit, echo.ErrBadRequest
+		}
+	}
+	// An input drops line breaks, so a cell that lost only those was not edited.
+	asInput := strings.NewReplacer("\r", "", "\n", "")
+	for _, number := range form["row"] {
+		row, err := strconv.Atoi(number)
+		if err != nil || row < 0 || row >= t.Len() {
+			return edit, echo.ErrBadRequest
+		}
+		if slices.Contains(form["delete"], number) {
+			edit.Deleted = append(edit.Deleted, row)
+		}
+		for i, name := range columns {
+			field, saved := views.CellField(row, i), t.Says(row, name)
+			if typed := csvio.Typed(t.ColumnAt(row, name), form.Get(field)); form.Has(field) && form.Get(field) != asInput.Replace(saved) && typed != saved {
+				edit.Cells = append(edit.Cells, planner.CellEdit{Row: row, Column: name, Value: typed})
+			}
+		}
+	}
+	var added [][]string
+	for n := range form[views.NewCellField(0)] {
+		cells := make([]string, len(columns))
+		for i, name := range columns {
+			if typed := form[views.NewCellField(i)]; n < len(typed) {
+				cells[i] = csvio.Typed(t.Schema.Column(name), typed[n])
+			}
+		}
+		if strings.Join(cells, "") != "" {
+			added = append(added, cells)
+		}
+	}
+	edit.Added = planner.NewTable(t.Schema, columns, added...)
+	return edit, nil
+}
+
+// editNote says in the history what a save did.
+func editNote(edit planner.Edit, t *planner.Table) string {
+	var parts []string
+	for _, cell := range edit.Cells[:min(3, len(edit.Cells))] {
+		parts = append(parts, fmt.Sprintf("%s %s = %s", t.RowLabel(cell.Row), cell.Column, cell.Value))
+	}
+	if more := len(edit.Cells) - 3; more > 0 {
+		parts = append(parts, report.Count(more, "more cell"))
+	}
+	if edit.Added.Len() > 0 {
+		parts = append(parts, report.Count(edit.Added.Len(), "row")+" added")
+	}
+	if len(edit.Deleted) > 0 {
+		parts = append(parts, report.Count(len(edit.Deleted), "row")+" deleted")
+	}
+	return shortened("Edited "+edit.Schema.Name+": "+strings.Join(parts, ", "), maxNoteLength)
+}
+
+func (s *Server) saveGrid(c echo.Context) error {
+	ctx := c.Request().Context()
+	g, stored, err := s.grid(c, max(1, formNumber(c, "revision")))
+	if err != nil {
+		return err
+	}
+	seen := g.Book.Table(g.Schema)
+	if g.Typed, err = readEdit(c.Request().PostForm, seen); err != nil || g.Typed.Empty() {
+		return s.then(c, err, g.Address.String())
+	}
+	book, parent, note := g.Book.Edit(g.Typed), g.Revision, editNote(g.Typed, seen)
+	if onto := formNumber(c, "onto"); onto > 0 {
+		theirs, err := s.store.Book(ctx, stored.ID, onto)
+		if err != nil {
+			return err
+		}
+		if rebased, clashes := g.Typed.Rebase(seen, theirs.Table(g.Schema)); (&views.Conflict{Clashes: clashes}).Mergeable() {
+			book, parent = theirs.Edit(rebased), onto
+		}
+	}
+	if c.FormValue("fork") != "" {
+		err = s.createFrom(c, shortened(fmt.Sprintf("%s (%s's edit)", stored.Name, user(c).Name), views.MaxNameLength), book, note)
+	} else {
+		err = s.saveFromGrid(c, g, parent, book, note)
+	}
+	if conflict, ok := errors.AsType[store.Conflict](err); ok {
+		theirs, err := s.store.Book(ctx, stored.ID, conflict.Latest.Number)
+		if err != nil {
+			return err
+		}
+		g.Conflict = &views.Conflict{Latest: views.Saved(conflict.Latest)}
+		_, g.Conflict.Clashes = g.Typed.Rebase(seen, theirs.Table(g.Schema))
+		return s.render(c, http.StatusConflict, views.GridPage(g))
+	}
+	return s.refuseGrid(c, g, err)
+}
+
+// saveFromGrid checks and stores a book, and goes back to the grid.
+func (s *Server) saveFromGrid(c echo.Context, g views.Grid, parent int, book planner.Book, note string) error {
+	plan, err := book.Plan()
+	if err != nil {
+		return err
+	}
+	number, err := s.store.Save(c.Request().Context(), idParam(c, "plan"), parent, plan, user(c).Name, note)
+	back := g.Address.With("saved", strconv.Itoa(number))
+	if len(back.Changes) == 0 {
+		back.Revision = 0
+	}
+	return s.then(c, err, back.String())
+}
+
+// refuseGrid shows the grid again, as it was typed, if the error is a list of problems.
+func (s *Server) refuseGrid(c echo.Context, g views.Grid, err error) error {
+	if g.Problems = problemsIn(err); g.Problems != nil {
+		return s.render(c, http.StatusUnprocessableEntity, views.GridPage(g))
+	}
+	return err
+}
+
+// pasteRows merges rows by name into the latest revision, as an import does.
+func (s *Server) pasteRows(c echo.Context) error {
+	g, _, err := s.grid(c, 0)
+	if err != nil {
+		return err
+	}
+	g.Pasted, g.Units = c.FormValue("pasted"), chosenUnits(c)
+	imported, err := importer.Paste(g.Book, g.Schema, g.Pasted, c.Request().PostForm["column"], g.Units)
+	if err == nil {
+		err = s.saveFromGrid(c, g, g.Revision, imported.Plan.Book, "Pasted rows into "+g.Schema.Name)
+	}
+	if conflict, ok := errors.AsType[store.Conflict](err); ok {
+		err = planner.Problems{{Message: conflict.Error() + "; add the rows again"}}
+	}
+	return s.refuseGrid(c, g, err)
+}

@@ -1,0 +1,142 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"mime/multipart"
+	"net/http"
+	"path"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"headroom/planner"
+	"headroom/planner/csvio"
+	"headroom/planner/importer"
+	"headroom/views"
+)
+
+func (s *Server) showImport(c echo.Context) error {
+	form := views.Import{Path: "/import"}
+	if c.Param("plan") != "" {
+		plan, err := s.plan(c)
+		if err != nil {
+			return err
+		}
+		form = views.Import{Path: views.PlanPath(plan.ID) + "/import", Into: plan.Name}
+	}
+	return s.render(c, http.StatusOK, views.ImportPage(form))
+}
+
+// upload is files to import, with the answers that go with them.
+type upload struct {
+	files   []csvio.File
+	format  string // blank to tell from the files
+	options importer.Options
+}
+
+func readUploads(headers []*multipart.FileHeader) ([]csvio.File, error) {
+	var files []csvio.File
+	for _, header := range headers {
+		file, err := header.Open()
+		if err != nil {
+			return nil, err
+		}
+		data, err := io.ReadAll(file)
+		if err := errors.Join(err, file.Close()); err != nil {
+			return nil, err
+		}
+		files = append(files, csvio.File{Name: header.Filename, Data: data})
+	}
+	return files, nil
+}
+
+func (u upload) into(base planner.Book) (*importer.Imported, error) {
+	if len(u.files) == 0 {
+		return nil, planner.Problems{{Message: "choose at least one file"}}
+	}
+	return cmp.Or(importer.FormatNamed(u.format), importer.Detect(u.files)).Import(base, u.files, u.options)
+}
+
+func (u upload) note() string {
+	var names []string
+	for _, f := range u.files {
+		names = append(names, f.Name)
+	}
+	return shortened(strings.ToValidUTF8("Imported "+strings.Join(names, ", "), "?"), maxNoteLength)
+}
+
+// importNew makes a plan of an upload. A blank name is taken from the first file.
+func (s *Server) importNew(ctx context.Context, u upload, name, author string) (int64, *importer.Imported, error) {
+	imported, err := u.into(planner.Book{})
+	if err != nil {
+		return 0, nil, err
+	}
+	first := u.files[0].Name
+	if name, err = checkName(cmp.Or(strings.TrimSpace(name), shortened(strings.TrimSuffix(first, path.Ext(first)), views.MaxNameLength))); err != nil {
+		return 0, nil, err
+	}
+	id, err := s.store.CreatePlan(ctx, name, imported.Plan, author, u.note())
+	return id, imported, err
+}
+
+// importInto adds an upload to a plan's latest revision.
+func (s *Server) importInto(ctx context.Context, id int64, u upload, author string) (*importer.Imported, error) {
+	w, err := s.whatIf(ctx, id, 0, nil)
+	if err != nil {
+		return nil, err
+	}
+	imported, err := u.into(w.baseline)
+	if err != nil {
+		return nil, err
+	}
+	_, err = s.store.Save(ctx, id, w.revision, imported.Plan, author, u.note())
+	return imported, err
+}
+
+// chosenUnits reads the units that the user picked for ambiguous headers.
+func chosenUnits(c echo.Context) csvio.Units {
+	units := csvio.Units{}
+	for field, values := range c.Request().PostForm {
+		if header, ok := strings.CutPrefix(field, views.UnitField); ok {
+			units[header] = values[len(values)-1]
+		}
+	}
+	return units
+}
+
+func (s *Server) importFiles(c echo.Context) error {
+	u := upload{format: c.FormValue("format"), options: importer.Options{
+		Table: planner.SchemaNamed(c.FormValue("table")), Units: chosenUnits(c), Replace: c.FormValue("mode") == "replace",
+	}}
+	var err error
+	if form := c.Request().MultipartForm; form != nil {
+		if u.files, err = readUploads(form.File["files"]); err != nil {
+			return err
+		}
+	}
+	var imported *importer.Imported
+	id := idParam(c, "plan")
+	if c.Param("plan") == "" {
+		id, imported, err = s.importNew(c.Request().Context(), u, c.FormValue("name"), user(c).Name)
+	} else {
+		imported, err = s.importInto(c.Request().Context(), id, u, user(c).Name)
+	}
+	if problems := problemsIn(err); problems != nil {
+		return s.render(c, http.StatusUnprocessableEntity, views.ImportRefused(problems, u.options.Units))
+	}
+	if err != nil || len(imported.Notes)+len(imported.Warnings) == 0 {
+		return s.then(c, err, overviewPath(id))
+	}
+	c.Response().Header().Set("HX-Retarget", "#import")
+	c.Response().Header().Set("HX-Reswap", "outerHTML")
+	return s.render(c, http.StatusOK, views.Imported(imported, overviewPath(id)))
+}
+
+// problemsIn returns the problems that an error holds, or nil if it is of another kind.
+func problemsIn(err error) planner.Problems {
+	problems, _ := errors.AsType[planner.Problems](err)
+	return problems
+}

@@ -1,0 +1,64 @@
+package web
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"headroom/store"
+)
+
+const (
+	sessionCookie   = "headroom_session"
+	sessionLifetime = 14 * 24 * time.Hour
+	userKey         = "user"
+)
+
+func cookieValue(c echo.Context, name string) string {
+	if cookie, err := c.Cookie(name); err == nil {
+		return cookie.Value
+	}
+	return ""
+}
+
+// setCookie sets a cookie that scripts cannot read. A negative lifetime removes it.
+func (s *Server) setCookie(c echo.Context, name, value string, lifetime time.Duration) {
+	c.SetCookie(&http.Cookie{
+		Name: name, Value: value, Path: s.prefix + "/", MaxAge: int(lifetime.Seconds()),
+		HttpOnly: true, Secure: s.BaseURL.Scheme == "https", SameSite: http.SameSiteLaxMode,
+	})
+}
+
+func sessionSecret(c echo.Context) string { return cookieValue(c, sessionCookie) }
+
+// identify finds the request's user. The error is store.ErrNotFound if nobody is signed in.
+func (s *Server) identify(c echo.Context) error {
+	u, err := s.store.SessionUser(c.Request().Context(), sessionSecret(c))
+	if err == nil {
+		c.Set(userKey, u)
+	}
+	return err
+}
+
+// user is who is signed in. On a route for anyone it is the zero user.
+func user(c echo.Context) store.User {
+	u, _ := c.Get(userKey).(store.User)
+	return u
+}
+
+func (s *Server) startSession(c echo.Context, u store.User) error {
+	secret, err := s.store.StartSession(c.Request().Context(), u.ID, sessionLifetime)
+	if err == nil {
+		s.setCookie(c, sessionCookie, secret, sessionLifetime)
+	}
+	return err
+}
+
+func (s *Server) signOut(c echo.Context) error {
+	if err := s.store.EndSession(c.Request().Context(), sessionSecret(c)); err != nil {
+		return err
+	}
+	s.setCookie(c, sessionCookie, "", -time.Second)
+	return s.redirect(c, "/signin")
+}
