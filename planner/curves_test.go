@@ -52,3 +52,7 @@ func TestCurvesAreReadAgainWhenTheStartMoves(t *testing.T) {
 	same(t, planOf(t, b).Curves[0].Times[1], 6*time.Hour)
 	same(t, planOf(t, b.With(table("settings: name,value; start,2027-03-05"))).Curves[0].Times[1], 8*time.Hour)
 }
+
+func TestNotesBesideWideCurvesAreNotDeclared(t *testing.T) {
+	holds(t, book("curves: time,web,notes; 0,1,quiet").Declared(), "curves: time,web; 0,1")
+}

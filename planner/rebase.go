@@ -27,7 +27,7 @@ func (e Edit) Rebase(seen, newer *Table) (Edit, []Clash) {
 			clashes = append(clashes, Clash{Row: seen.RowLabel(c.Row), Column: c.Column, Mine: c.Value, RowGone: true})
 			continue
 		}
-		if theirs := newer.says(row, c.Column); theirs != seen.says(c.Row, c.Column) && theirs != c.Value {
+		if theirs := newer.Says(row, c.Column); theirs != seen.Says(c.Row, c.Column) && theirs != c.Value {
 			clashes = append(clashes, Clash{Row: seen.RowLabel(c.Row), Column: c.Column, Theirs: theirs, Mine: c.Value})
 		}
 		rebased.Cells = append(rebased.Cells, CellEdit{row, c.Column, c.Value})
@@ -41,21 +41,13 @@ func (e Edit) Rebase(seen, newer *Table) (Edit, []Clash) {
 			continue
 		}
 		for _, c := range newer.Columns {
-			if c.At(row) != seen.says(deleted, c.Name) {
+			if c.At(row) != seen.Says(deleted, c.Name) {
 				clashes = append(clashes, Clash{Row: seen.RowLabel(deleted), Column: c.Name, Theirs: c.At(row), Mine: "(row deleted)"})
 			}
 		}
 		rebased.Deleted = append(rebased.Deleted, row)
 	}
 	return rebased, clashes
-}
-
-// says is a cell or, if the table lacks the column, the cell that would mean the same.
-func (t *Table) says(row int, column string) string {
-	if t.Column(column) == nil {
-		return t.Schema.Column(column).whenAbsent()
-	}
-	return t.Cell(row, column)
 }
 
 // rowIDs names each row in a way that survives other rows coming and going.
