@@ -40,7 +40,7 @@ func TestAlibabaTraceBecomesHostsAndServices(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			same(t, Detect(files("b.csv", pods)).Name, "alibaba-gpu")
-			p := imported(t, planner.Book{}, files("b.csv", pods, "a.csv", nodeList), Options{}).Plan
+			p := imported(t, files("b.csv", pods, "a.csv", nodeList), Options{}).Plan
 			got := map[string]pod{}
 			for _, w := range p.Workloads {
 				got[w.Name] = pod{w.Tier, w.Request, w.GPUModels, w.Start, w.End}
@@ -54,7 +54,7 @@ func TestAlibabaTraceBecomesHostsAndServices(t *testing.T) {
 }
 
 func TestAlibabaPodsWithoutTimesStay(t *testing.T) {
-	got := imported(t, planner.Book{}, files("n.csv", nodeList, "p.csv", "name,cpu_milli,memory_mib,num_gpu,gpu_milli\np,1,1,1,1000"), Options{})
+	got := imported(t, files("n.csv", nodeList, "p.csv", "name,cpu_milli,memory_mib,num_gpu,gpu_milli\np,1,1,1,1000"), Options{})
 	same(t, got.Plan.Workloads[0].End, planner.Never)
 	same(t, got.Notes[:2], []string{"The pod list has no qos, so every pod is online.", "The pod list has no times, so every pod is due from the start and stays."})
 }
@@ -99,7 +99,7 @@ func TestThePublishedAlibabaTrace(t *testing.T) {
 		"multigpu50":  {9061, 11358800},
 	} {
 		t.Run(variant, func(t *testing.T) {
-			got := imported(t, planner.Book{}, []csvio.File{load(t, "openb_node_list_all_node.csv"), load(t, "openb_pod_list_"+variant+".csv")}, Options{})
+			got := imported(t, []csvio.File{load(t, "openb_node_list_all_node.csv"), load(t, "openb_pod_list_"+variant+".csv")}, Options{})
 			var demand int64
 			for _, w := range got.Plan.Workloads {
 				demand += w.Request[planner.GPU]

@@ -23,9 +23,9 @@ func files(namesAndTexts ...string) []csvio.File {
 	return all
 }
 
-func imported(t *testing.T, base planner.Book, files []csvio.File, options Options) *Imported {
+func imported(t *testing.T, files []csvio.File, options Options) *Imported {
 	t.Helper()
-	got, err := Detect(files).Import(base, files, options)
+	got, err := Detect(files).Import(planner.Book{}, files, options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -61,7 +61,7 @@ func TestOpenIgnoresOtherFilesAndWarnsOfOtherCSVs(t *testing.T) {
 }
 
 func TestOpenReadsAnExportedZip(t *testing.T) {
-	book := imported(t, planner.Book{}, files("hosts.csv", hosts, "workloads.csv", "name,memory,owner\nw,1Gi,=ann"), Options{}).Plan.Book
+	book := imported(t, files("hosts.csv", hosts, "workloads.csv", "name,memory,owner\nw,1Gi,=ann"), Options{}).Plan.Book
 	var archive bytes.Buffer
 	if err := csvio.WriteZip(&archive, book); err != nil {
 		t.Fatal(err)
@@ -97,18 +97,18 @@ func TestProblemsOfReadingAndCheckingComeTogetherOnce(t *testing.T) {
 }
 
 func TestAFileOfAnyNameIsPlacedByItsColumnsOrByTheUser(t *testing.T) {
-	byColumns := imported(t, planner.Book{}, files("export.csv", "name,cores,memory_gib,zone\na,1,1,b"), Options{})
+	byColumns := imported(t, files("export.csv", "name,cores,memory_gib,zone\na,1,1,b"), Options{})
 	same(t, byColumns.Notes, []string{"export.csv was read as hosts, by its columns."})
 
 	unclear := files("export.csv", "name,cores,Memory\na,1,64")
 	_, err := CSV.Import(planner.Book{}, unclear, Options{})
 	says(t, err, "could be any of several tables")
-	byUser := imported(t, planner.Book{}, unclear, Options{Table: planner.Hosts, Units: csvio.Units{"memory": "GiB"}})
+	byUser := imported(t, unclear, Options{Table: planner.Hosts, Units: csvio.Units{"memory": "GiB"}})
 	same(t, byUser.Plan.HostRows[0].Capacity, planner.Amounts{1000, 65536})
 }
 
 func TestProblemsOfAMergePointIntoTheRightFile(t *testing.T) {
-	base := imported(t, planner.Book{}, files("hosts.csv", hosts, "workloads.csv", "name,product\nw,shop", "curves.csv", "time,a\n0,1"), Options{}).Plan.Book
+	base := imported(t, files("hosts.csv", hosts, "workloads.csv", "name,product\nw,shop", "curves.csv", "time,a\n0,1"), Options{}).Plan.Book
 	for _, c := range [][3]string{
 		{"new/hosts.csv", "Title\nname,cpu_cores,RAM (GB)\ng,1,x", `new/hosts.csv, row 3, column RAM (GB): "x"`},
 		{"new/hosts.csv", "name,cpu,memory_mib\ng,0.5,1", "could be in cores or millicores"},
