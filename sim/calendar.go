@@ -53,7 +53,7 @@ type calendar struct {
 	restateHosts markSet
 }
 
-func (c *calendar) next() float64 {
+func (c *calendar) nextOnCalendar() float64 {
 	return min(c.starts.next(), c.ends.next(), c.restarts.next(), c.hostRows.next(), c.eventStarts.next(), c.eventEnds.next())
 }
 

@@ -95,8 +95,8 @@ func (e *engine) concludeHosts(r *Result) {
 		row, past := h.row, &h.history
 		busy := past.total.granted[planner.CPU] / float64(row.Capacity[planner.CPU]) // seconds at full load
 		r.Summary.Energy += (row.IdleWatts*past.up + (row.MaxWatts-row.IdleWatts)*busy) / joulesPerKWh
-		if owned := min(seconds(row.Until), e.horizon) - seconds(row.From); owned > 0 && (row.State != planner.Decommissioned || past.up > 0) {
-			r.Summary.Cost += row.CostPerHour * owned / secondsPerHour
+		if past.owned > 0 {
+			r.Summary.Cost += row.CostPerHour * past.owned / secondsPerHour
 			r.Summary.Price += row.Price
 		}
 		memory := float64(row.Capacity[planner.Memory])

@@ -14,11 +14,11 @@ func curveSlot(curve int32) int32 { return curve + 1 }
 
 // curves holds each curve's present value, and who is affected when it changes.
 type curves struct {
-	levels  []float64 // by slot
-	uses    []curveUse
-	axes    []axis
-	timers  timers // by axis
-	changed markSet
+	levels        []float64 // by slot
+	uses          []curveUse
+	axes          []axis
+	nextPoints    timers // by axis
+	changedCurves markSet
 }
 
 type curveUse struct {
@@ -44,7 +44,7 @@ type axis struct {
 
 func (e *engine) compileCurves() {
 	slots := len(e.plan.Curves) + 1
-	e.curves = curves{levels: make([]float64, slots), uses: make([]curveUse, slots), changed: newMarkSet(slots)}
+	e.curves = curves{levels: make([]float64, slots), uses: make([]curveUse, slots), changedCurves: newMarkSet(slots)}
 	used := make([]bool, slots)
 	for i := range e.workloads {
 		w := &e.workloads[i]
@@ -75,9 +75,9 @@ func (e *engine) compileCurves() {
 		a := &e.axes[alike[hash][at]]
 		a.slots, a.values = append(a.slots, slot), append(a.values, c.Values)
 	}
-	e.curves.timers = newTimers(len(e.axes))
+	e.nextPoints = newTimers(len(e.axes))
 	for i := range e.axes {
-		e.curves.timers.set(int32(i), e.axes[i].advance())
+		e.nextPoints.set(int32(i), e.axes[i].advance())
 	}
 }
 
@@ -94,37 +94,37 @@ func (a *axis) advance() float64 {
 
 // changeCurves moves the curves to their values at this instant.
 func (e *engine) changeCurves() {
-	for e.reached(e.curves.timers.earliest()) {
-		index := e.curves.timers.first()
+	for e.reached(e.nextPoints.earliest()) {
+		index := e.nextPoints.first()
 		a := &e.axes[index]
 		for i, slot := range a.slots {
 			if value := a.values[i][a.point]; value != e.levels[slot] {
-				if !e.curves.changed.marked[slot] {
+				if !e.changedCurves.marked[slot] {
 					e.uses[slot].before = e.levels[slot]
 				}
 				e.levels[slot] = value
-				e.curves.changed.add(slot)
+				e.changedCurves.add(slot)
 			}
 		}
-		e.curves.timers.set(index, a.advance())
+		e.nextPoints.set(index, a.advance())
 	}
-	if len(e.curves.changed.list) == 0 {
+	if len(e.changedCurves.list) == 0 {
 		return
 	}
 	e.markFollowers(forLoad, &e.changedHosts)
 	e.markFollowers(forMemory, &e.memoryHosts)
-	for _, slot := range e.curves.changed.list {
+	for _, slot := range e.changedCurves.list {
 		use := &e.uses[slot]
 		for _, s := range use.waiting {
 			e.memoryChanged(s, e.levels[slot] < use.before)
 		}
 	}
-	for _, slot := range e.curves.changed.list {
+	for _, slot := range e.changedCurves.list {
 		for _, run := range e.uses[slot].scales {
 			e.scale(run)
 		}
 	}
-	e.curves.changed.clear()
+	e.changedCurves.clear()
 }
 
 // memoryChanged follows a change in what a waiting shape would use.
@@ -141,14 +141,14 @@ func (e *engine) memoryChanged(s *shape, fell bool) {
 // hosts, it is quicker to take them all.
 func (e *engine) markFollowers(role int, hosts *markSet) {
 	followers := 0
-	for _, slot := range e.curves.changed.list {
+	for _, slot := range e.changedCurves.list {
 		followers += len(e.uses[slot].followers[role])
 	}
 	if followers > 3*len(e.hosts) {
 		hosts.addAll()
 		return
 	}
-	for _, slot := range e.curves.changed.list {
+	for _, slot := range e.changedCurves.list {
 		for _, id := range e.uses[slot].followers[role] {
 			hosts.add(e.replicas[id].host)
 		}

@@ -24,11 +24,11 @@ type host struct {
 	sellable      planner.Amounts
 	memoryCeiling int64
 	tally
-	bands                  []band
-	scoredCPU, scoredMem   int64 // sold, as the allocation score counts it
-	networkUsers, gpuUsers int32
-	overOwnLimit           bool // some resident is
-	memoryFell             bool // when it was last measured
+	bands                []band
+	scoredCPU, scoredMem int64 // sold, as the allocation score counts it
+	gpuUsers             int32
+	overOwnLimit         bool // some resident is
+	memoryFell           bool // when it was last measured
 
 	flow       flow
 	reported   flow // the part of the pool's flow that is this host's
@@ -168,18 +168,25 @@ func (t *tally) present() planner.Traits {
 
 // free is the host's headroom, which may be negative.
 func (h *host) free() room {
-	free := roomOf(&h.sellable, h.memoryCeiling)
-	sold := roomOf(&h.sold, h.memoryUse)
-	free.add(&sold, -1)
-	return free
+	return room{h.sellable[0] - h.sold[0], h.sellable[1] - h.sold[1], h.sellable[2] - h.sold[2], h.sellable[3] - h.sold[3], h.memoryCeiling - h.memoryUse}
 }
 
 // room bounds what the host can take once the replicas of the lowest bands are gone.
-func (h *host) room(reach uint8) room {
+func (h *host) room(reach uint8) (free room) {
+	h.roomInto(&free, reach)
+	return free
+}
+
+// roomInto is room without a copy of the result, for the index's hot path.
+func (h *host) roomInto(free *room, reach uint8) {
 	if h.state != planner.Active {
-		return noRoom
+		*free = noRoom
+		return
 	}
-	free := h.free()
+	for k := range h.sellable {
+		free[k] = h.sellable[k] - h.sold[k]
+	}
+	free[inUse] = h.memoryCeiling - h.memoryUse
 	for i := range h.bands[:reach] {
 		free.add(&h.bands[i].total, 1)
 	}
@@ -194,7 +201,9 @@ func (h *host) room(reach uint8) room {
 		}
 		free[planner.GPU] = min(free[planner.GPU], max(empty, largest))
 	}
-	return free.atLeastZero()
+	for i := range free {
+		free[i] = max(0, free[i])
+	}
 }
 
 // replicasOn counts a workload's replicas on a host.

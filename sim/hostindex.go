@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"headroom/planner"
@@ -84,13 +85,13 @@ func (e *engine) leastNeed(s *shape) room {
 
 // hostIndex keeps bounds of type N at each node of a pool's layout. It is brought up to date only
 // when it is searched, so hosts that change while nothing is placed cost nothing here.
-type hostIndex[N comparable] struct {
+type hostIndex[N any] struct {
 	nodes   []N
 	stale   []int32 // hosts
 	isStale []bool  // by leaf
 }
 
-func newHostIndex[N comparable](p *pool) hostIndex[N] {
+func newHostIndex[N any](p *pool) hostIndex[N] {
 	return hostIndex[N]{nodes: make([]N, len(p.layout.nodes)), stale: slices.Clone(p.hosts), isStale: slices.Repeat([]bool{true}, len(p.layout.nodes))}
 }
 
@@ -102,7 +103,7 @@ func (x *hostIndex[N]) mark(h *host) {
 
 // refresh joins the bounds above the stale hosts, whose leaves the caller has set.
 func (x *hostIndex[N]) refresh(e *engine, l *layout, join func(a, b, into *N)) {
-	wholesale := len(x.stale) > len(l.branches)/8
+	wholesale := len(x.stale) > len(l.branches)/bits.Len(uint(len(l.nodes)))
 	if wholesale {
 		for _, node := range l.branches {
 			join(&x.nodes[2*node], &x.nodes[2*node+1], &x.nodes[node])
@@ -112,10 +113,7 @@ func (x *hostIndex[N]) refresh(e *engine, l *layout, join func(a, b, into *N)) {
 		leaf := e.leafOf[index]
 		x.isStale[leaf] = false
 		for node := leaf / 2; node > 0 && !wholesale; node /= 2 {
-			was := x.nodes[node]
-			if join(&x.nodes[2*node], &x.nodes[2*node+1], &x.nodes[node]); was == x.nodes[node] {
-				break
-			}
+			join(&x.nodes[2*node], &x.nodes[2*node+1], &x.nodes[node])
 		}
 	}
 	x.stale = x.stale[:0]

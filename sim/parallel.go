@@ -1,27 +1,43 @@
 package sim
 
 import (
-	"sync"
+	"runtime"
 	"sync/atomic"
+	"time"
 )
 
 // worker is one goroutine's scratch space for working on hosts.
 type worker struct {
-	seats   []seat
-	claims  []claim
-	members []int32      // residents that use GPUs
-	slowed  []slowDelta  // for the ledgers, which only the main goroutine writes
-	taken   atomic.Int64 // of its stretch of the hosts
-	_       [64]byte     // keeps workers off each other's cache lines
+	seats    []seat
+	pressure pressure // on the host that the seats are of
+	claims   []claim
+	members  []int32     // residents that use GPUs
+	slowed   []slowDelta // for the ledgers, which only the main goroutine writes
+	awake    atomic.Bool
+	_        [64]byte // keeps workers off each other's cache lines
 }
 
 type slowDelta struct{ workload, change int32 }
 
-// Hosts are handed out in batches. With fewer than a few, waking a core costs more than it saves.
+// Hosts are handed out in batches. With fewer than a few, sharing them costs more than it saves.
 const (
-	hostBatch        = 32
-	hostsForParallel = 4 * hostBatch
+	hostBatch        = 16
+	hostsForParallel = 128
 )
+
+// sweep is some work to do on each of some hosts. Each worker has its own stretch of them, which is
+// still in its core's cache from the last sweep, and then helps with the others'.
+type sweep struct {
+	hosts     []int32
+	work      func(*engine, *host, *worker)
+	stretches []stretch
+	left      atomic.Int64
+}
+
+type stretch struct {
+	taken atomic.Int64
+	_     [56]byte
+}
 
 // eachHost works on the given hosts, on several cores if there are enough. The work must write only
 // to its own host, that host's replicas, and the worker.
@@ -32,27 +48,49 @@ func (e *engine) eachHost(hosts []int32, work func(*engine, *host, *worker)) {
 		}
 		return
 	}
-	// Each worker begins with its own stretch of the hosts, which is still in its core's cache from
-	// the last sweep, and then helps with the others'.
-	workers := e.workers[:min(len(e.workers), 2*len(hosts)/hostsForParallel)]
-	for i := range workers {
-		workers[i].taken.Store(0)
-	}
-	drain := func(own int) {
-		for i := range workers {
-			owner := (own + i) % len(workers)
-			stretch, taken := hosts[owner*len(hosts)/len(workers):(owner+1)*len(hosts)/len(workers)], &workers[owner].taken
-			for end := int(taken.Add(hostBatch)); end-hostBatch < len(stretch); end = int(taken.Add(hostBatch)) {
-				for _, index := range stretch[end-hostBatch : min(end, len(stretch))] {
-					work(e, &e.hosts[index], &workers[own])
-				}
-			}
+	s := &sweep{hosts: hosts, work: work, stretches: make([]stretch, min(len(e.workers), 2*len(hosts)/hostsForParallel))}
+	s.left.Store(int64(len(hosts)))
+	e.sweep.Store(s)
+	for i := 1; i < len(s.stretches); i++ {
+		if w := &e.workers[i]; !w.awake.Load() && w.awake.CompareAndSwap(false, true) {
+			go e.help(i)
 		}
 	}
-	var group sync.WaitGroup
-	for i := 1; i < len(workers); i++ {
-		group.Go(func() { drain(i) })
+	// A helper that has not woken has taken nothing, so only batches under way are waited for.
+	for e.drain(s, 0); s.left.Load() > 0; {
+		runtime.Gosched()
 	}
-	drain(0)
-	group.Wait()
+}
+
+// Waking a core takes about as long as a sweep of a few hundred hosts, so a helper stays up this
+// long for the next one.
+const helperPatience = 200 * time.Microsecond
+
+func (e *engine) help(own int) {
+	var last *sweep
+	for idle := time.Now(); time.Since(idle) < helperPatience; {
+		if s := e.sweep.Load(); s != last && own < len(s.stretches) {
+			e.drain(s, own)
+			last, idle = s, time.Now()
+		}
+	}
+	e.workers[own].awake.Store(false)
+}
+
+func (e *engine) drain(s *sweep, own int) {
+	for i := range s.stretches {
+		owner := (own + i) % len(s.stretches)
+		from, to := owner*len(s.hosts)/len(s.stretches), (owner+1)*len(s.hosts)/len(s.stretches)
+		for {
+			first := from + int(s.stretches[owner].taken.Add(hostBatch)) - hostBatch
+			if first >= to {
+				break
+			}
+			batch := s.hosts[first:min(first+hostBatch, to)]
+			for _, index := range batch {
+				s.work(e, &e.hosts[index], &e.workers[own])
+			}
+			s.left.Add(-int64(len(batch)))
+		}
+	}
 }

@@ -16,7 +16,7 @@ type placeNode struct {
 
 func (*engine) setPlaceLeaf(h *host, _ *worker) {
 	l, n := &h.pool.layout, &h.pool.placing.nodes[h.leaf]
-	if n.room = h.room(0); !n.room.holds(&h.pool.smallest) {
+	if h.roomInto(&n.room, 0); !n.room.holds(&h.pool.smallest) {
 		*n = placeNode{noRoom, never, 0, never, math.MaxUint8}
 		return
 	}
@@ -29,7 +29,10 @@ func (*engine) setPlaceLeaf(h *host, _ *worker) {
 }
 
 func joinPlace(a, b, n *placeNode) {
-	n.room, n.common = most(&a.room, &b.room), a.common&b.common
+	for i := range n.room {
+		n.room[i] = max(a.room[i], b.room[i])
+	}
+	n.common = a.common & b.common
 	n.leastLoad, n.mostLoad, n.leastSlack = min(a.leastLoad, b.leastLoad), max(a.mostLoad, b.mostLoad), min(a.leastSlack, b.leastSlack)
 }
 

@@ -184,8 +184,8 @@ func (e *engine) foldQuota(q *quota) {
 
 type hostHistory struct {
 	since        float64
-	total        flow // × seconds
-	up           float64
+	total        flow    // × seconds
+	up, owned    float64 // seconds; a host is owned in every state but decommissioned
 	peakCPU      peak
 	peakMemory   int64
 	peakMemoryAt float64
@@ -196,7 +196,10 @@ type hostHistory struct {
 // accrue folds a host's flow, which has held since it was last shared, into its history.
 func (e *engine) accrue(h *host) {
 	from := h.history.since
-	if h.history.since = e.now; from == e.now || !h.state.Up() {
+	if h.history.since = e.now; h.state != planner.Decommissioned {
+		h.history.owned += e.now - from
+	}
+	if from == e.now || !h.state.Up() {
 		return
 	}
 	h.history.total.add(&h.flow, e.now-from)

@@ -8,6 +8,7 @@ package sim
 import (
 	"context"
 	"math"
+	"sync/atomic"
 
 	"headroom/planner"
 )
@@ -57,6 +58,7 @@ type engine struct {
 	changedPools markSet
 	changedQuota markSet
 	workers      []worker
+	sweep        atomic.Pointer[sweep] // the latest
 	trial        trial
 }
 
@@ -101,7 +103,7 @@ func (e *engine) step() {
 
 // nextChange returns the time of the next instant.
 func (e *engine) nextChange() float64 {
-	scheduled := min(e.calendar.next(), e.curves.timers.earliest())
+	scheduled := min(e.nextOnCalendar(), e.nextPoints.earliest())
 	finish := e.finishes.earliest()
 	next := finish
 	if scheduled < finish+instant { // a time that the plan states is exact, so it names the instant

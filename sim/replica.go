@@ -88,14 +88,11 @@ func (e *engine) leaveHost(id int32) {
 
 // charge counts a replica in, or with times at -1 out of, its host, pool and quota.
 func (e *engine) charge(r *replica, h *host, times int64) {
-	w, d := &e.workloads[r.workload], &e.demands[r.workload]
+	w := &e.workloads[r.workload]
 	s, need := w.shape, e.need(w.shape)
 	h.count(s, need[inUse], r.devices, times)
 	cpu, memory := s.scored()
 	h.scoredCPU, h.scoredMem = h.scoredCPU+cpu*times, h.scoredMem+memory*times
-	if d.network > 0 {
-		h.networkUsers += int32(times)
-	}
 	if r.devices != 0 {
 		h.gpuUsers += int32(times)
 	}

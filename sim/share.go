@@ -97,8 +97,8 @@ func (e *engine) shareHosts() {
 
 func (e *engine) share(h *host, w *worker) {
 	e.accrue(h)
-	pressure := e.divide(h, w)
-	e.setSpeeds(h, w, &pressure)
+	e.divide(h, w)
+	e.setSpeeds(h, w)
 	e.notePeaks(h)
 	if e.watch != nil && e.watch.Host == int(h.index) {
 		e.observe(h)
@@ -106,18 +106,17 @@ func (e *engine) share(h *host, w *worker) {
 }
 
 // divide works out the host's flow and fills in the worker's seats. It changes nothing else.
-func (e *engine) divide(h *host, w *worker) pressure {
+func (e *engine) divide(h *host, w *worker) {
 	h.flow = flow{}
 	h.flow.wanted[planner.Memory], h.flow.granted[planner.Memory] = float64(h.memoryUse), float64(h.memoryUse)
 	w.seats = slices.Grow(w.seats[:0], len(h.residents))[:len(h.residents)]
-	pressure := e.shareCPU(h, w)
-	if h.networkUsers > 0 {
+	e.shareCPU(h, w)
+	if h.flow.wanted[planner.Network] > h.capacity[planner.Network] {
 		shareNetwork(h, w)
 	}
 	if h.gpuUsers > 0 {
 		e.shareGPUs(h, w)
 	}
-	return pressure
 }
 
 // pressure is the memory bandwidth drawn on a host, by source.
@@ -130,10 +129,11 @@ func sourceOf(tier planner.Tier) planner.Source {
 	return planner.FromOnline
 }
 
-// shareCPU fills in the seats, and returns the bandwidth that they then draw.
-func (e *engine) shareCPU(h *host, w *worker) pressure {
+// shareCPU fills in the seats and the bandwidth that they then draw. It also sums the network that
+// they want, which is nearly always all granted.
+func (e *engine) shareCPU(h *host, w *worker) {
 	capacity, perSpeed := h.capacity[planner.CPU], 1/h.speed
-	var wanted, asked, withheld float64
+	var wanted, asked, withheld, network float64
 	for i := range w.seats {
 		d := &e.demands[h.residents[i].workload]
 		load := e.levels[d.curves[forLoad]]
@@ -145,7 +145,7 @@ func (e *engine) shareCPU(h *host, w *worker) pressure {
 		s := &w.seats[i] // field by field: a literal would be built on the stack and copied
 		s.demand, s.load, s.wanted, s.cpu = d, load, want, ask
 		s.networkShare, s.gpuShare, s.gpuFactor = 1, 1, 1
-		if wanted += want; d.pinned {
+		if wanted, network = wanted+want, network+d.network*load; d.pinned {
 			withheld += d.cpuCap
 		} else {
 			asked += ask
@@ -170,7 +170,8 @@ func (e *engine) shareCPU(h *host, w *worker) pressure {
 		drawn, drawnOffline = drawn+s.draw, drawnOffline+s.draw*s.drawsAs[planner.FromOffline]
 	}
 	h.flow.wanted[planner.CPU], h.flow.granted[planner.CPU] = wanted, granted
-	return pressure{planner.FromAll: drawn, planner.FromOnline: drawn - drawnOffline, planner.FromOffline: drawnOffline}
+	h.flow.wanted[planner.Network], h.flow.granted[planner.Network] = network, network
+	w.pressure[planner.FromAll], w.pressure[planner.FromOnline], w.pressure[planner.FromOffline] = drawn, drawn-drawnOffline, drawnOffline
 }
 
 // divideCPU cuts the asks of some seats down to their fair shares of a capacity, and returns their sum.
@@ -194,6 +195,7 @@ func (w *worker) divideCPU(capacity float64, among func(*seat) bool) (granted fl
 
 func shareNetwork(h *host, w *worker) {
 	w.claims = w.claims[:0]
+	h.flow.wanted[planner.Network], h.flow.granted[planner.Network] = 0, 0
 	for i := range w.seats {
 		w.claims = append(w.claims, claim{w.seats[i].network * w.seats[i].load, w.seats[i].networkWeight})
 	}
@@ -258,8 +260,8 @@ func (s *seat) speed(bandwidthFactor float64) float64 {
 }
 
 // setSpeeds moves each task's finish to suit its speed, and notes who became or ceased to be slow.
-func (e *engine) setSpeeds(h *host, w *worker, p *pressure) {
-	nextFinish := never
+func (e *engine) setSpeeds(h *host, w *worker) {
+	nextFinish, p := never, &w.pressure
 	inquiry := inquiry{engine: e, host: h, seats: w.seats, pressure: p}
 	for i := range w.seats {
 		s, r := &w.seats[i], &h.residents[i]

@@ -101,14 +101,14 @@ func (e *engine) look(next float64) {
 
 func (e *engine) inspect(index int) HostMoment {
 	h, w := e.hosts[index], &e.workers[0] // a copy, so that looking changes nothing
-	pressure := e.divide(&h, w)
+	e.divide(&h, w)
 	moment := HostMoment{State: h.state, Sold: h.sold, Wanted: h.flow.wanted}
 	for i := range w.seats {
 		s, r := &w.seats[i], &h.residents[i]
 		v := e.victim(r)
 		listed := Resident{
-			Victim: v.Victim, Host: index, CPUWanted: s.wanted, CPUGranted: s.cpu, HostWanted: h.flow.wanted, Pressure: pressure.felt(s, planner.FromAll),
-			Speed: s.speed(s.bandwidthFactor(&pressure)), Slowdown: r.culprit.slowdown(),
+			Victim: v.Victim, Host: index, CPUWanted: s.wanted, CPUGranted: s.cpu, HostWanted: h.flow.wanted, Pressure: w.pressure.felt(s, planner.FromAll),
+			Speed: s.speed(s.bandwidthFactor(&w.pressure)), Slowdown: r.culprit.slowdown(),
 		}
 		if neighbour := r.culprit.neighbour(); neighbour != noNeighbour {
 			listed.Neighbour = e.workloads[neighbour].Name

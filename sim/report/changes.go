@@ -102,15 +102,24 @@ var columnWording = strings.NewReplacer("_millicore", "", "_mib", "", "_mbps", "
 
 func columnWords(column string) string { return columnWording.Replace(column) }
 
-// valueWords gives a bare amount a readable unit.
-func valueWords(column, value string) string {
-	amount, err := strconv.ParseFloat(value, 64)
+// InUnits reads a bare amount under a column in a readable unit. For any other cell it is blank.
+func InUnits(column, cell string) string {
 	for _, k := range planner.Kinds[:planner.GPU] {
-		if err == nil && strings.HasSuffix(column, strings.TrimPrefix(k.Column(), k.Stem())) {
+		if strings.HasSuffix(column, strings.TrimPrefix(k.Column(), k.Stem())) && planner.IsNumber(cell) {
+			amount, _ := strconv.ParseFloat(cell, 64)
 			return Amount(k, amount)
 		}
 	}
-	return value
+	return ""
+}
+
+// valueWords writes a value for a sentence, with its unit set apart.
+func valueWords(column, value string) string {
+	if unit := strings.TrimLeft(value, "0123456789."); unit != value && (unit == "cores" || unit == "Gbps" || unit == "Gi") {
+		amount, _ := strconv.ParseFloat(strings.TrimSuffix(value, unit), 64)
+		return Number(amount) + " " + strings.Replace(unit, "Gi", "GiB", 1)
+	}
+	return cmp.Or(InUnits(column, value), value)
 }
 
 func scaleWords(factor string) string {
@@ -153,7 +162,7 @@ func addWords(c planner.Change, cells []planner.Change) string {
 func DifferenceTable(differences []planner.Difference) *Table {
 	type row = *planner.Difference
 	value := func(d row, cell string) Cell {
-		return Cell{Text: cmp.Or(valueWords(d.Column, cell), "–"), Raw: cell}
+		return Cell{Text: cmp.Or(cell, "–"), Raw: cell, Aside: InUnits(d.Column, cell)}
 	}
 	return tabulate(Table{Name: "differences", Title: "What differs", Empty: "The inputs are the same."}, pointers(differences, nil),
 		words("table", "Table", func(d row) Cell { return textCell(d.Schema.Name) }),

@@ -65,7 +65,7 @@ func (r *Report) evictionCause(v *sim.Eviction) string {
 		ceiling := r.Plan.Pools[row.Pool].MemoryCeiling(row)
 		return fmt.Sprintf("the host was %s over its %s, and this was first in order, using %s", memory(v.HostMemoryInUse-ceiling), memory(ceiling), memory(v.MemoryInUse))
 	case planner.HostDown:
-		return fmt.Sprintf("the host became %v", v.HostState)
+		return fmt.Sprintf("the host's state became %v", v.HostState)
 	}
 	by, _ := r.Workload(v.By)
 	return fmt.Sprintf("%s (%v) needed %s", v.By, by.Spec.Tier, Request(by.Spec))

@@ -71,6 +71,9 @@ func MainCause(w Workload) string {
 		byReason[c.Reason] += c.Seconds
 	}
 	main := slices.MaxFunc(w.Causes, func(a, b sim.Cause) int { return cmp.Compare(byReason[a.Reason], byReason[b.Reason]) })
+	if main.Wait == planner.Restarting {
+		return "waiting to restart after evictions"
+	}
 	if main.Slowdown == sim.NotSlow {
 		return "waiting (" + main.Reason + ")"
 	}

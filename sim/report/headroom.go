@@ -85,6 +85,10 @@ func (r *Report) HeadroomSentence(s Supply) string {
 	if *s.MinHeadroom < 0 {
 		sold = fmt.Sprintf("Pool %s is sold %s past its limit of %v", s.PoolName, left, s.Kind)
 	}
+	if statusOf(*s.PeakWanted) == Bad && *s.MinHeadroom >= 0 {
+		return fmt.Sprintf("Workloads want %s of the %v that pool %s really has, %s. %s, %s.",
+			Percent(*s.PeakWanted), s.Kind, s.PoolName, r.when(*s.PeakWantedAt), sold, r.when(*s.MinHeadroomAt))
+	}
 	return fmt.Sprintf("%s, %s. Its workloads want at most %s of the %v that it really has, %s.",
 		sold, r.when(*s.MinHeadroomAt), Percent(*s.PeakWanted), s.Kind, r.when(*s.PeakWantedAt))
 }

@@ -92,6 +92,8 @@ func (r *Report) limit() string {
 	}
 	subject := fmt.Sprintf("%v in pool %s", s.Kind, s.PoolName)
 	switch {
+	case s.RunsOutAt != nil && r.Summary.OK:
+		return fmt.Sprintf("%s is fully taken %s", subject, r.when(*s.RunsOutAt))
 	case s.RunsOutAt != nil:
 		return fmt.Sprintf("%s runs out first, %s", subject, r.when(*s.RunsOutAt))
 	case *s.PeakWanted > *s.PeakSold+1e-9:
