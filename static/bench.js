@@ -9,14 +9,17 @@ const readable = (url) => url.pathname + url.search.replace(/%(2F|3A|3D)/g, deco
 let newest = 0;
 let lastAsked = 0;
 let timer;
+let dimming;
 
 // htmx aborts the request before this one, which ends its replay, so an old result cannot paint over a new one.
 async function redraw() {
   const asked = ++newest;
   lastAsked = performance.now();
-  results.classList.add("stale");
+  // Figures that stay out of date for long enough to be read are dimmed.
+  dimming ??= setTimeout(() => results.classList.add("stale"), 300);
   await htmx.ajax("GET", location.href, { source: results, target: results, swap: "innerMorph" });
   if (asked !== newest) return;
+  dimming = clearTimeout(dimming);
   results.classList.remove("stale");
   document.dispatchEvent(new Event("headroom:redrawn"));
   if (results.querySelector("[data-pending]")) redraw();

@@ -57,6 +57,9 @@ function finish(chart, width) {
     formatter: (points) => tooltip(points[0].name, points.filter((p) => p.value !== undefined)
       .map((p) => ({ color: p.color, name: p.seriesName, value: `${numbers.format(p.value)} ${chart.unit}` }))),
   };
+  // A line's key is a stroke, and an area's or a bar's a patch.
+  option.legend.data = option.series.map(({ name, lineStyle, areaStyle }) =>
+    lineStyle?.width ? { name, itemStyle: { opacity: 0 } } : { name, icon: "roundRect", itemStyle: { opacity: areaStyle?.opacity ?? 1 } });
   for (const series of option.series) {
     if (series.itemStyle) series.itemStyle.color = colour(series.itemStyle.color);
     series.emphasis = { disabled: true };
@@ -72,7 +75,7 @@ function finish(chart, width) {
     }
     Object.assign(scale, { textStyle: label, itemWidth: 10, itemHeight: 10, textGap: 4, itemGap: width < 500 ? 5 : 14, hoverLink: false });
     Object.assign(y.axisLabel, { interval: 0, width: Math.min(y.axisLabel.width, width / 4), color: colour("--ink") });
-    Object.assign(option.series[0], { progressive: 0, itemStyle: { borderColor: colour("--card"), borderWidth: width < 500 ? 0 : 0.5 } });
+    Object.assign(option.series[0], { progressive: 0 });
     Object.assign(option.tooltip, {
       trigger: "item",
       formatter: ({ color, value: [bucket, row, percent] }) => tooltip(x.data[bucket], [{ color, name: y.data[row], value: `${numbers.format(percent)}%` }]),
@@ -91,6 +94,33 @@ function click(plot, { offsetX, offsetY }) {
   document.dispatchEvent(new CustomEvent("headroom:follow", { detail: url }));
 }
 
+function drawPlot(plot, again) {
+  const json = document.getElementById(plot.id + "-data").textContent;
+  const width = plot.clientWidth;
+  let state = drawn.get(plot);
+  if (state?.json === json && state.width === width && !again) return;
+  const chart = JSON.parse(json);
+  const size = { width, height: chart.height };
+  if (!state) {
+    const surface = document.createElement("div");
+    plot.replaceChildren(surface);
+    // Thousands of cells are slow as SVG. Lines are sharper as SVG, on paper most of all.
+    state = { instance: echarts.init(surface, null, { renderer: chart.heat ? "canvas" : "svg", ...size }) };
+    state.instance.getZr().on("click", (event) => click(plot, event));
+    drawn.set(plot, state);
+  } else if (state.width !== width || state.chart.height !== chart.height) {
+    state.instance.resize(size);
+  }
+  // A chart that keeps its series is updated, which is quicker than building it again.
+  const layout = JSON.stringify([chart.cursor === undefined, chart.option.series.map(({ name }) => name)]);
+  state.instance.setOption(finish(chart, width), { notMerge: layout !== state.layout });
+  Object.assign(state, { json, width, chart, layout });
+  plot.querySelector("svg")?.setAttribute("viewBox", `0 0 ${width} ${chart.height}`); // so that print can scale it
+}
+
+let later;
+
+// Charts on the screen are drawn at once, and the rest as soon as those have been painted.
 function draw(again) {
   for (const [plot, { instance }] of drawn) {
     if (!plot.isConnected || !plot.firstChild) {
@@ -98,27 +128,14 @@ function draw(again) {
       drawn.delete(plot);
     }
   }
-  for (const plot of document.querySelectorAll(".plot")) {
-    const json = document.getElementById(plot.id + "-data").textContent;
-    const width = plot.clientWidth;
-    let state = drawn.get(plot);
-    if (state?.json === json && state.width === width && !again) continue;
-    const chart = JSON.parse(json);
-    const size = { width, height: chart.height };
-    if (!state) {
-      const surface = document.createElement("div");
-      plot.replaceChildren(surface);
-      // Thousands of cells are slow as SVG. Lines are sharper as SVG, on paper most of all.
-      state = { instance: echarts.init(surface, null, { renderer: chart.heat ? "canvas" : "svg", ...size }) };
-      state.instance.getZr().on("click", (event) => click(plot, event));
-      drawn.set(plot, state);
-    } else if (state.width !== width || state.chart.height !== chart.height) {
-      state.instance.resize(size);
-    }
-    Object.assign(state, { json, width, chart });
-    state.instance.setOption(finish(chart, width), { notMerge: true });
-    plot.querySelector("svg")?.setAttribute("viewBox", `0 0 ${width} ${chart.height}`); // so that print can scale it
-  }
+  const plots = [...document.querySelectorAll(".plot")];
+  const inSight = plots.filter((plot) => {
+    const { top, bottom } = plot.getBoundingClientRect();
+    return again || !drawn.has(plot) || (bottom > 0 && top < innerHeight);
+  });
+  for (const plot of inSight) drawPlot(plot, again);
+  clearTimeout(later);
+  later = setTimeout(() => plots.filter((plot) => plot.isConnected).forEach((plot) => drawPlot(plot)), 40);
 }
 
 function recolour() {

@@ -63,7 +63,7 @@ type pen struct {
 
 var pens = map[string]pen{
 	"capacity": {"--ink", "solid", 1.25, 0}, "sellable": {"--muted", "dashed", 1.25, 0}, "ceiling": {"--ink", "dashed", 1.25, 0},
-	"sold": {"--series-3", "solid", 1.5, 0}, "wanted": {"--series-2", "solid", 1.5, 0}, "granted": {"--accent", "solid", 1.25, 0.16}, "used": {"--accent", "solid", 1.5, 0.16},
+	"sold": {"--series-3", "solid", 1.5, 0}, "wanted": {"--series-2", "solid", 1.5, 0}, "granted": {"--accent", "solid", 0, 0.3}, "used": {"--accent", "solid", 1.5, 0.16},
 	"backlog": {"--muted", "solid", 1, 0.12}, "waiting": {"--accent", "solid", 1.5, 0}, "slow": {"--series-2", "solid", 1.5, 0},
 	"preempted": {colour: "--accent"}, "pressure": {colour: "--series-2"}, "host_down": {colour: "--muted"}, "own_limit": {colour: "--series-3"},
 	"a": {"--muted", "solid", 2.5, 0}, "b": {"--accent", "solid", 1.5, 0}, "c": {"--series-2", "dashed", 1.5, 0}, "d": {"--series-3", "dotted", 1.75, 0},
@@ -107,7 +107,7 @@ func lineChart(t, baseline *report.Timeline, cursor *float64) chart {
 	draw := func(title string, values []float64, p pen) {
 		style := []charts.SeriesOpts{
 			charts.WithLineChartOpts(opts.LineChart{Step: "end", Symbol: "none"}),
-			charts.WithLineStyleOpts(opts.LineStyle{Width: p.width, Type: p.dash}),
+			charts.WithLineStyleOpts(opts.LineStyle{Width: p.width, Type: p.dash, Opacity: opts.Float(min(1, p.width))}),
 			charts.WithItemStyleOpts(opts.ItemStyle{Color: p.colour}),
 			charts.WithSeriesOpts(func(s *charts.SingleSeries) { s.Data = scaled(values, t.Unit) }), // a third the size of an object a point
 		}
@@ -116,15 +116,15 @@ func lineChart(t, baseline *report.Timeline, cursor *float64) chart {
 		}
 		line.AddSeries(title, nil, style...)
 	}
-	for _, s := range t.Series {
-		draw(s.Title, s.Values, pens[s.Key])
-	}
 	if baseline != nil && baseline.Grid == t.Grid {
-		// The last line before what is granted is the demand, which is what a lever is meant to move.
+		// The baseline's demand goes underneath, and shows only where a change has moved it.
 		i := slices.IndexFunc(t.Series, func(s report.Series) bool { return s.Key == "wanted" || s.Key == "granted" })
 		if i >= 0 && !slices.Equal(t.Series[i].Values, baseline.Series[i].Values) {
-			draw(t.Series[i].Title+", baseline", baseline.Series[i].Values, pen{pens[t.Series[i].Key].colour, "dotted", 1.25, 0})
+			draw(t.Series[i].Title+", baseline", baseline.Series[i].Values, pen{"--muted", "dotted", 1.25, 0})
 		}
+	}
+	for _, s := range t.Series {
+		draw(s.Title, s.Values, pens[s.Key])
 	}
 	line.Validate()
 	c.Option = line.JSON()

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"headroom/planner"
+	"headroom/sim/report"
 )
 
 // Grid is one table of the latest revision, for editing.
@@ -99,6 +100,7 @@ func (g Grid) sheet() sheet {
 // input is one cell of the grid.
 type input struct {
 	name, label, value, saved, placeholder, fault, list string
+	reads                                               string // a bare amount, in a readable unit
 	numeric                                             bool
 }
 
@@ -106,6 +108,9 @@ func (s sheet) input(field string, row int, name, value, saved string, column *p
 	in := input{
 		name: field, label: fmt.Sprintf("%s, row %d", name, row+2), value: value, saved: saved, placeholder: blank,
 		fault: s.faults[planner.CellEdit{Row: row, Column: name}], numeric: column.Numeric(),
+	}
+	if column != nil && column.Form == planner.FormAmount {
+		in.reads = report.InUnits(name, value)
 	}
 	if column != nil && len(column.Choices)+len(column.Words) > 0 {
 		in.list = "choices-" + column.Name
@@ -144,7 +149,7 @@ func (s sheet) newCell(added *planner.Table, n, i int) input {
 func (s sheet) width(name string) int {
 	width := len(name)
 	for _, row := range s.rows {
-		width = max(width, len(s.Cell(row, name)))
+		width = max(width, len(s.Cell(row, name))+len(report.InUnits(name, s.Cell(row, name))))
 	}
 	return min(28, max(7, width))
 }

@@ -146,7 +146,7 @@ func outage(p *planner.Plan) Recipe {
 }
 
 func newHosts(p *planner.Plan) Recipe {
-	return Recipe{Name: "hosts", Title: "New hosts or a new GPU model", Fields: []Field{
+	return Recipe{Name: "hosts", Title: "New hosts or GPUs", Fields: []Field{
 		{Name: "name", Label: "Name", Example: "h100"}, {Name: "count", Label: "How many", Example: "8"}, poolField(p),
 		{Name: "cpu", Label: "Cores each", Example: "96"}, {Name: "memory", Label: "Memory each, GiB", Example: "1024"},
 		{Name: "gpus", Label: "GPUs each", Optional: true}, {Name: "gpu_model", Label: "GPU model", Optional: true},
