@@ -48,3 +48,10 @@ CREATE TABLE invitations (
     for_owner  INTEGER NOT NULL DEFAULT FALSE,             -- printed by a server that had no admin
     expires_at INTEGER NOT NULL
 ) STRICT;
+
+-- How the server was last started. There is at most one row.
+CREATE TABLE serving (
+    id       INTEGER PRIMARY KEY CHECK (id = 1),
+    base_url TEXT NOT NULL,
+    issuer   TEXT NOT NULL
+) STRICT;
