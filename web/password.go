@@ -5,6 +5,7 @@ import (
 	"crypto/subtle"
 	"encoding/base64"
 	"fmt"
+	"net/http"
 	"strings"
 	"unicode/utf8"
 
@@ -48,10 +49,9 @@ func passwordMatches(password, stored string) bool {
 	return subtle.ConstantTimeCompare([]byte(cost.hash(password, salt)), []byte(stored)) == 1
 }
 
-// passwordFault says what is wrong with a new password, or is blank.
-func passwordFault(password string) string {
+func checkNewPassword(password string) error {
 	if utf8.RuneCountInString(password) < views.MinPasswordLength {
-		return fmt.Sprintf("A password needs at least %d characters.", views.MinPasswordLength)
+		return refuse(http.StatusUnprocessableEntity, fmt.Sprintf("A password needs at least %d characters.", views.MinPasswordLength), "")
 	}
-	return ""
+	return nil
 }

@@ -47,12 +47,20 @@ func user(c echo.Context) store.User {
 	return u
 }
 
+// startSession signs a browser in. Checking a password takes a while, so the error is
+// store.ErrNotFound if it has been changed, or the user removed, since they were read.
 func (s *Server) startSession(c echo.Context, u store.User) error {
 	secret, err := s.store.StartSession(c.Request().Context(), u.ID, sessionLifetime)
-	if err == nil {
-		s.setCookie(c, sessionCookie, secret, sessionLifetime)
+	if err != nil {
+		return err
 	}
-	return err
+	if current, err := s.store.SessionUser(c.Request().Context(), secret); err != nil {
+		return err
+	} else if current.PasswordHash != u.PasswordHash {
+		return store.ErrNotFound
+	}
+	s.setCookie(c, sessionCookie, secret, sessionLifetime)
+	return nil
 }
 
 func (s *Server) signOut(c echo.Context) error {

@@ -1,50 +1,84 @@
 package web
 
 import (
+	"net/netip"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"golang.org/x/time/rate"
+
+	"headroom/views"
 )
 
-// throttle limits guesses at passwords, by name and by address.
+// throttle limits wrong guesses at passwords, by address and by name.
 type throttle struct {
 	mu       sync.Mutex
-	limiters *simplelru.LRU[string, *rate.Limiter]
+	limiters *simplelru.LRU[guesser, *rate.Limiter]
 }
 
-const (
-	guessesAtOnce = 10
-	guessInterval = 30 * time.Second
+// guesser is whose guesses are counted together: an address's, a name's, or an address's at one name.
+type guesser struct{ address, name string }
+
+// quota is how many guesses can be made at once, and how long one takes to come back.
+type quota struct {
+	atOnce   int
+	interval time.Duration
+}
+
+var (
+	guesses = quota{10, 30 * time.Second}
+	// Anyone can use up a name's guesses. Each address then has these few at that name, which nobody
+	// elsewhere can take, so a stranger cannot lock its owner out.
+	spareGuesses = quota{3, 10 * time.Minute}
 )
 
 func newThrottle() *throttle {
-	limiters, _ := simplelru.NewLRU[string, *rate.Limiter](100_000, nil) // fails only for a size below 1
+	limiters, _ := simplelru.NewLRU[guesser, *rate.Limiter](100_000, nil) // fails only for a size below 1
 	return &throttle{limiters: limiters}
 }
 
-// guess takes one guess from each key, if all have one. A right guess is given back through refund.
-func (t *throttle) guess(keys ...string) (refund func(), allowed bool) {
+// guess counts one guess, if it is allowed. A right guess is given back through refund.
+func (t *throttle) guess(now time.Time, address, name string) (refund func(), allowed bool) {
+	address, name = networkOf(address), strings.ToLower(shortened(name, views.MaxNameLength))
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	now := time.Now()
-	var taken []*rate.Reservation
-	refund = func() {
-		for _, r := range taken {
-			r.CancelAt(now)
-		}
+	byAddress := t.take(now, guesser{address: address}, guesses)
+	if byAddress == nil {
+		return nil, false
 	}
-	for _, key := range keys {
-		limiter, ok := t.limiters.Get(key)
-		if !ok {
-			limiter = rate.NewLimiter(rate.Every(guessInterval), guessesAtOnce)
-			t.limiters.Add(key, limiter)
-		}
-		if taken = append(taken, limiter.ReserveN(now, 1)); taken[len(taken)-1].DelayFrom(now) > 0 {
-			refund()
-			return nil, false
-		}
+	byName := t.take(now, guesser{name: name}, guesses)
+	if byName == nil {
+		byName = t.take(now, guesser{address, name}, spareGuesses)
 	}
-	return refund, true
+	if byName == nil {
+		byAddress.CancelAt(now)
+		return nil, false
+	}
+	return func() {
+		byAddress.CancelAt(now)
+		byName.CancelAt(now)
+	}, true
+}
+
+// take returns nil if the guesser has no guess left.
+func (t *throttle) take(now time.Time, who guesser, q quota) *rate.Reservation {
+	limiter, ok := t.limiters.Get(who)
+	if !ok {
+		limiter = rate.NewLimiter(rate.Every(q.interval), q.atOnce)
+		t.limiters.Add(who, limiter)
+	}
+	if limiter.TokensAt(now) < 1 {
+		return nil
+	}
+	return limiter.ReserveN(now, 1)
+}
+
+// networkOf counts an IPv6 /64 as one address, because one machine may use any address in it.
+func networkOf(address string) string {
+	if ip, err := netip.ParseAddr(address); err == nil && ip.Unmap().Is6() {
+		return netip.PrefixFrom(ip, 64).Masked().String()
+	}
+	return address
 }

@@ -23,6 +23,7 @@ type commands struct {
 	Check   checkCommand   `cmd:"" help:"List a plan's problems, or describe its pools and quotas."`
 	Import  importCommand  `cmd:"" help:"Make a plan from other files, or add them to one."`
 	Demo    demoCommand    `cmd:"" help:"Write the demo plan."`
+	User    userCommand    `cmd:"" help:"Manage people, or recover access, from the server's machine."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 
