@@ -59,6 +59,9 @@ func (p Pending) Error() string { return fmt.Sprintf("the replay is %.0f%% done"
 
 // Runner is safe for concurrent use.
 type Runner struct {
+	// OnEnd, if set before the first replay, is told how each one ended and how long it took.
+	OnEnd func(Outcome, time.Duration)
+
 	cores  *semaphore.Weighted
 	budget int // bytes of results to keep
 
@@ -69,6 +72,7 @@ type Runner struct {
 	running map[key]*replay
 	leases  map[string]*lease
 	started int
+	hits    int
 }
 
 type replay struct {
@@ -149,6 +153,7 @@ func (r *Runner) Poll(ctx context.Context, job Job, asker string, patience time.
 	k := job.key()
 	r.mu.Lock()
 	if kept, ok := r.results.Get(k); ok {
+		r.hits++
 		r.mu.Unlock()
 		return kept, nil
 	}
@@ -222,7 +227,11 @@ func (r *Runner) start(k key, job Job) *replay {
 	r.started++
 	go func() {
 		defer cancel()
+		began := time.Now()
 		run.report, run.err = r.replay(ctx, job, run)
+		if r.OnEnd != nil {
+			r.OnEnd(outcomeOf(run.err), time.Since(began))
+		}
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		if r.running[k] == run {
