@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -43,6 +42,12 @@ func explain(err error) refusal {
 		return refusal{http.StatusConflict, conflict.Error() + ".", "Nothing was changed. Go back and reload to see their revision, then try again."}
 	case errors.As(err, &tooLarge):
 		return refusal{http.StatusRequestEntityTooLarge, "That is too much to send at once.", "An import can be up to 256 MB, and a form up to 10 MB."}
+	case errors.Is(err, store.ErrNameTaken):
+		return refusal{http.StatusUnprocessableEntity, "That name is taken.", "Choose another."}
+	case errors.Is(err, store.ErrLastAdmin):
+		return refusal{http.StatusConflict, "That is the last admin who can sign in.", "Make someone else an admin first."}
+	case errors.Is(err, store.ErrNoPassword):
+		return refusal{http.StatusConflict, "That account signs in through single sign-on.", "It has no password here."}
 	case errors.Is(err, runner.ErrBusy):
 		return refusal{http.StatusTooManyRequests, "The server is busy with other replays.", "Try again in a few seconds."}
 	case errors.Is(err, runner.ErrOverBudget):
@@ -55,23 +60,33 @@ func explain(err error) refusal {
 	return refusal{http.StatusInternalServerError, "Something went wrong on the server.", "Nothing was changed. The server's log has the cause."}
 }
 
-func (s *Server) fail(err error, c echo.Context) {
-	if errors.Is(c.Request().Context().Err(), context.Canceled) {
-		return // the browser has moved on
+// noteFailure explains an error, logs it if the fault is the server's, and says when to try again.
+func (s *Server) noteFailure(err error, c echo.Context) refusal {
+	if clientLeft(c) {
+		return refusal{statusClientLeft, "The request was cancelled.", ""}
 	}
 	r := explain(err)
 	if r.status >= http.StatusInternalServerError {
 		// The route, not the address, which can hold a secret.
 		s.Log.Error("request failed", "method", c.Request().Method, "route", c.Path(), "error", err)
 	}
-	if c.Response().Committed {
+	if r.status == http.StatusTooManyRequests {
+		c.Response().Header().Set(echo.HeaderRetryAfter, "10")
+	}
+	return r
+}
+
+func (s *Server) fail(err error, c echo.Context) {
+	r := s.noteFailure(err, c)
+	if r.status == statusClientLeft || c.Response().Committed {
 		return
 	}
 	header := c.Response().Header()
 	header.Del(echo.HeaderContentDisposition)
 	header.Del(echo.HeaderContentType)
-	if header.Set(echo.HeaderCacheControl, "no-store"); r.status == http.StatusTooManyRequests {
-		header.Set(echo.HeaderRetryAfter, "10")
+	if header.Set(echo.HeaderCacheControl, "no-store"); s.answersInJSON(c) {
+		_ = c.JSON(r.status, failureOf(r, err)) // fails only if the client has gone
+		return
 	}
 	page := views.FailurePage(r.title, r.advice)
 	if isFragment(c) {

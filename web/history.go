@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -45,15 +46,20 @@ func (s *Server) showHistory(c echo.Context) error {
 	return s.render(c, http.StatusOK, views.RevisionsPage(page))
 }
 
-// restoreRevision saves an earlier revision again as the newest. Those in between stay.
+// restore saves an earlier revision again, after the latest. Those in between stay.
+func (s *Server) restore(ctx context.Context, w whatIf, latest int, author string) (int, error) {
+	plan, err := s.runner.Plan(w.baseline)
+	if err != nil {
+		return 0, err
+	}
+	return s.store.Save(ctx, w.plan.ID, latest, plan, author, fmt.Sprintf("Restored revision %d", w.revision))
+}
+
 func (s *Server) restoreRevision(c echo.Context) error {
 	w, err := s.whatIfIn(c)
 	if err != nil {
 		return err
 	}
-	plan, err := s.runner.Plan(w.baseline)
-	if err == nil {
-		_, err = s.store.Save(c.Request().Context(), w.plan.ID, formNumber(c, "latest"), plan, user(c).Name, fmt.Sprintf("Restored revision %d", w.revision))
-	}
+	_, err = s.restore(c.Request().Context(), w, formNumber(c, "latest"), user(c).Name)
 	return s.then(c, err, views.Address{Base: views.PlanPath(w.plan.ID), Tab: views.History}.String())
 }

@@ -82,18 +82,18 @@ func (s *Server) importNew(ctx context.Context, u upload, name, author string) (
 	return id, imported, err
 }
 
-// importInto adds an upload to a plan's latest revision.
-func (s *Server) importInto(ctx context.Context, id int64, u upload, author string) (*importer.Imported, error) {
-	w, err := s.whatIf(ctx, id, 0, nil)
+// importInto adds an upload to a revision, where 0 is the latest, and returns the number of the next.
+func (s *Server) importInto(ctx context.Context, id int64, parent int, u upload, author string) (int, *importer.Imported, error) {
+	w, err := s.whatIf(ctx, id, parent, nil)
 	if err != nil {
-		return nil, err
+		return 0, nil, err
 	}
 	imported, err := u.into(w.baseline)
 	if err != nil {
-		return nil, err
+		return 0, nil, err
 	}
-	_, err = s.store.Save(ctx, id, w.revision, imported.Plan, author, u.note())
-	return imported, err
+	number, err := s.store.Save(ctx, id, w.revision, imported.Plan, author, u.note())
+	return number, imported, err
 }
 
 // chosenUnits reads the units that the user picked for ambiguous headers.
@@ -107,22 +107,28 @@ func chosenUnits(c echo.Context) csvio.Units {
 	return units
 }
 
-func (s *Server) importFiles(c echo.Context) error {
-	u := upload{format: c.FormValue("format"), options: importer.Options{
+// readUpload reads the import form.
+func readUpload(c echo.Context) (u upload, err error) {
+	u = upload{format: c.FormValue("format"), options: importer.Options{
 		Table: planner.SchemaNamed(c.FormValue("table")), Units: chosenUnits(c), Replace: c.FormValue("mode") == "replace",
 	}}
-	var err error
 	if form := c.Request().MultipartForm; form != nil {
-		if u.files, err = readUploads(form.File["files"]); err != nil {
-			return err
-		}
+		u.files, err = readUploads(form.File["files"])
+	}
+	return u, err
+}
+
+func (s *Server) importFiles(c echo.Context) error {
+	u, err := readUpload(c)
+	if err != nil {
+		return err
 	}
 	var imported *importer.Imported
 	id := idParam(c, "plan")
 	if c.Param("plan") == "" {
 		id, imported, err = s.importNew(c.Request().Context(), u, c.FormValue("name"), user(c).Name)
 	} else {
-		imported, err = s.importInto(c.Request().Context(), id, u, user(c).Name)
+		_, imported, err = s.importInto(c.Request().Context(), id, 0, u, user(c).Name)
 	}
 	if problems := problemsIn(err); problems != nil {
 		return s.render(c, http.StatusUnprocessableEntity, views.ImportRefused(problems, u.options.Units))

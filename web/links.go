@@ -82,11 +82,14 @@ func (s *Server) renderLinks(c echo.Context, plan store.Plan, made string) error
 	for _, l := range links {
 		page.Links = append(page.Links, views.ListedLink{
 			ID: l.ID, Name: l.Name, Author: l.Author, Verdict: l.Headline.Verdict, WhatIf: addressOfWhatIf(l.WhatIf),
-			CreatedAt: l.CreatedAt, ExpiresAt: l.ExpiresAt, RevokedAt: l.RevokedAt,
-			Open: l.RevokedAt.IsZero() && (l.ExpiresAt.IsZero() || l.ExpiresAt.After(s.store.Now())),
+			CreatedAt: l.CreatedAt, ExpiresAt: l.ExpiresAt, RevokedAt: l.RevokedAt, Open: s.isOpen(l),
 		})
 	}
 	return s.render(c, http.StatusOK, views.SharedLinksPage(page))
+}
+
+func (s *Server) isOpen(l store.Link) bool {
+	return l.RevokedAt.IsZero() && (l.ExpiresAt.IsZero() || l.ExpiresAt.After(s.store.Now()))
 }
 
 func addressOfWhatIf(w store.WhatIf) views.Address {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -68,27 +69,36 @@ func (s *Server) listPlans(c echo.Context) error {
 	return s.render(c, http.StatusOK, views.PlansPage(listed(plans), listed(deleted)))
 }
 
-// createFrom stores a book as a new plan under the form's name, and opens it.
-func (s *Server) createFrom(c echo.Context, name string, book planner.Book, note string) error {
+// create checks a book and stores it as a new plan.
+func (s *Server) create(ctx context.Context, name string, book planner.Book, author, note string) (int64, error) {
 	name, err := checkName(name)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	plan, err := s.runner.Plan(book)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	id, err := s.store.CreatePlan(c.Request().Context(), name, plan, user(c).Name, note)
-	if err != nil {
-		return err
-	}
-	return s.redirect(c, overviewPath(id))
+	return s.store.CreatePlan(ctx, name, plan, author, note)
 }
 
-func emptyBook() planner.Book { return planner.NewBook(planner.Book{}.Table(planner.Hosts)) }
+// createFrom stores a book as a new plan, and opens it.
+func (s *Server) createFrom(c echo.Context, name string, book planner.Book, note string) error {
+	id, err := s.create(c.Request().Context(), name, book, user(c).Name, note)
+	return s.then(c, err, overviewPath(id))
+}
+
+func (s *Server) createEmpty(ctx context.Context, name, author string) (int64, error) {
+	return s.create(ctx, name, planner.NewBook(planner.Book{}.Table(planner.Hosts)), author, "Started empty")
+}
 
 func (s *Server) createPlan(c echo.Context) error {
-	return s.createFrom(c, c.FormValue("name"), emptyBook(), "Started empty")
+	id, err := s.createEmpty(c.Request().Context(), c.FormValue("name"), user(c).Name)
+	return s.then(c, err, overviewPath(id))
+}
+
+func (s *Server) createCopy(ctx context.Context, w whatIf, name, author string) (int64, error) {
+	return s.create(ctx, name, w.baseline, author, fmt.Sprintf("Copied from revision %d of %s", w.revision, w.plan.Name))
 }
 
 func (s *Server) copyPlan(c echo.Context) error {
@@ -96,15 +106,20 @@ func (s *Server) copyPlan(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.createFrom(c, c.FormValue("name"), w.baseline, fmt.Sprintf("Copied from revision %d of %s", w.revision, w.plan.Name))
+	id, err := s.createCopy(c.Request().Context(), w, c.FormValue("name"), user(c).Name)
+	return s.then(c, err, overviewPath(id))
+}
+
+func (s *Server) rename(ctx context.Context, id int64, name string) error {
+	name, err := checkName(name)
+	if err != nil {
+		return err
+	}
+	return s.store.RenamePlan(ctx, id, name)
 }
 
 func (s *Server) renamePlan(c echo.Context) error {
-	name, err := checkName(c.FormValue("name"))
-	if err == nil {
-		err = s.store.RenamePlan(c.Request().Context(), idParam(c, "plan"), name)
-	}
-	return s.then(c, err, "/")
+	return s.then(c, s.rename(c.Request().Context(), idParam(c, "plan"), c.FormValue("name")), "/")
 }
 
 func (s *Server) deletePlan(c echo.Context) error {
@@ -134,11 +149,21 @@ func (s *Server) exportPlan(c echo.Context) error {
 		return err
 	}
 	if !c.QueryParams().Has("table") {
-		return download(c, w.title(), ".zip", "application/zip", func(out io.Writer) error { return csvio.WriteZip(out, book) })
+		return downloadBook(c, w.title(), book)
 	}
 	schema := planner.SchemaNamed(c.QueryParam("table"))
 	if schema == nil {
 		return echo.ErrNotFound
 	}
-	return download(c, schema.Name, ".csv", csvType, func(out io.Writer) error { return csvio.Write(out, book.Table(schema)) })
+	return downloadTable(c, book.Table(schema))
+}
+
+const zipType = "application/zip"
+
+func downloadBook(c echo.Context, name string, book planner.Book) error {
+	return download(c, name, ".zip", zipType, func(out io.Writer) error { return csvio.WriteZip(out, book) })
+}
+
+func downloadTable(c echo.Context, t *planner.Table) error {
+	return download(c, t.Schema.Name, ".csv", csvType, func(out io.Writer) error { return csvio.Write(out, t) })
 }

@@ -27,6 +27,8 @@ const get, post = http.MethodGet, http.MethodPost
 func (s *Server) routes() []route {
 	routes := []route{
 		{get, "/static/*", anyone, middleware.Gzip()(serveAsset)},
+		{get, healthPath, anyone, s.showHealth},
+		{get, metricsPath, anyone, s.showMetrics},
 		{get, "/signin", anyone, s.showSignIn},
 		{post, "/signin", anyone, s.signIn},
 		{get, "/welcome/:secret", anyone, s.showWelcome},
@@ -61,6 +63,7 @@ func (s *Server) routes() []route {
 		{post, "/plans/:plan/links", store.Editor, s.createLink},
 		{post, "/plans/:plan/links/:id/revoke", store.Editor, s.revokeLink},
 	}
+	routes = append(routes, s.peopleRoutes()...)
 	for _, tab := range views.ResultTabs {
 		routes = append(routes, route{get, "/plans/:plan/" + string(tab), store.Viewer, s.showBench(tab)}, route{get, "/s/:secret/" + string(tab), anyone, s.showShared(tab)})
 	}

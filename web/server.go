@@ -5,6 +5,7 @@ package web
 import (
 	"context"
 	"log/slog"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -16,6 +17,7 @@ import (
 
 	"headroom/sim/runner"
 	"headroom/store"
+	"headroom/web/sso"
 )
 
 // Config is how a server is set up.
@@ -25,6 +27,10 @@ type Config struct {
 	Log     *slog.Logger
 	// Patience is how long a page waits for a replay before it shows progress. 0 means a second.
 	Patience time.Duration
+	// TrustedProxies are the only peers whose X-Forwarded-For is believed.
+	TrustedProxies []*net.IPNet
+	// SSO is off without an issuer.
+	SSO sso.Config
 }
 
 // Server is the dashboard, as an http.Handler.
@@ -34,6 +40,8 @@ type Server struct {
 	store  *store.Store
 	runner *runner.Runner
 	echo   *echo.Echo
+
+	metrics *metrics
 
 	signIns    *throttle
 	allowances sync.Map // of shared links: id → *runner.Allowance
@@ -51,12 +59,14 @@ func New(db *store.Store, config Config) *Server {
 		Config: config, prefix: strings.TrimSuffix(config.BaseURL.Path, "/"),
 		store: db, runner: runner.New(resultBytes), echo: echo.New(), signIns: newThrottle(),
 	}
+	s.metrics = newMetrics(s.runner)
 	s.echo.HTTPErrorHandler = s.fail
-	s.echo.IPExtractor = echo.ExtractIPDirect()
-	s.echo.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{DisableErrorHandler: true, DisablePrintStack: true, LogErrorFunc: withStack}), s.secure())
+	s.echo.IPExtractor = clientAddress(config.TrustedProxies)
+	s.echo.Use(s.observe, middleware.RecoverWithConfig(middleware.RecoverConfig{DisableErrorHandler: true, DisablePrintStack: true, LogErrorFunc: withStack}), s.secure())
 	for _, r := range s.routes() {
 		s.echo.Add(r.method, s.prefix+r.path, r.handle, s.admit(r))
 	}
+	s.addAPI()
 	return s
 }
 
@@ -74,5 +84,5 @@ func (s *Server) OwnerLink(ctx context.Context) (string, error) {
 		return "", err
 	}
 	secret, err := s.store.InviteOwner(ctx, OwnerLinkLifetime)
-	return s.link("/welcome/" + secret), err
+	return s.link(WelcomePath(secret)), err
 }
