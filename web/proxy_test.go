@@ -35,11 +35,11 @@ func behindProxy(t *testing.T, p *provider) (*site, func() *browser) {
 	}
 }
 
-func (r reply) staysBelow(prefix string) reply {
+func (r reply) keepsPrefix() reply {
 	r.t.Helper()
 	for _, attribute := range []string{"href", "src", "action"} {
 		r.Find("[" + attribute + "]").Each(func(_ int, s *goquery.Selection) {
-			if to := s.AttrOr(attribute, ""); !strings.HasPrefix(to, prefix) && !strings.HasPrefix(to, "#") {
+			if to := s.AttrOr(attribute, ""); !strings.HasPrefix(to, "/tools/headroom/") && !strings.HasPrefix(to, "#") {
 				r.t.Errorf("%s points to %s", r.request, to)
 			}
 		})
@@ -57,7 +57,7 @@ func TestSignInAndInvitationsBehindAProxy(t *testing.T) {
 
 	admin = newBrowser()
 	admin.get("/people").leadsTo("/tools/headroom/signin?next=%2Fpeople")
-	admin.get("/signin").expect(http.StatusOK).staysBelow("/tools/headroom/")
+	admin.get("/signin").expect(http.StatusOK).keepsPrefix()
 	form := credentials("admin-1", testPassword)
 	form.Set("next", "/people")
 	request := admin.request(post, "/signin", "application/x-www-form-urlencoded", strings.NewReader(form.Encode()))
@@ -67,11 +67,11 @@ func TestSignInAndInvitationsBehindAProxy(t *testing.T) {
 	if cookie := must(http.ParseSetCookie(signedIn.header.Get("Set-Cookie"))); !cookie.Secure || !cookie.HttpOnly || cookie.Path != "/tools/headroom/" {
 		t.Errorf("the cookie is %v", cookie)
 	}
-	admin.csrf = admin.get("/account").expect(http.StatusOK).staysBelow("/tools/headroom/").Find("[name=csrf]").AttrOr("value", "")
+	admin.csrf = admin.get("/account").expect(http.StatusOK).keepsPrefix().Find("[name=csrf]").AttrOr("value", "")
 
 	invitation, guest := admin.inviteAs(store.Editor), newBrowser()
-	admin.get("/people").expect(http.StatusOK).staysBelow("/tools/headroom/")
-	guest.get(invitation).expect(http.StatusOK).staysBelow("/tools/headroom/")
+	admin.get("/people").expect(http.StatusOK).keepsPrefix()
+	guest.get(invitation).expect(http.StatusOK).keepsPrefix()
 	guest.post(invitation, credentials("editor-1", testPassword)).leadsTo("/tools/headroom/")
 	guest.get("/account").shows("main", "Your role is editor")
 
