@@ -76,10 +76,10 @@ func (s *Server) addRecipe(b *bench) error {
 		_, err = s.checked(longer)
 	}
 	if refused.Problems = problemsIn(err); refused.Problems != nil {
-		b.view.Refused = refused
-		return nil
+		b.view.Refused, err = refused, nil
+	} else {
+		a.Revision, a.Changes = b.revision, longer.changes
 	}
-	a.Revision, a.Changes = b.revision, longer.changes
 	return err
 }
 

@@ -94,12 +94,12 @@ var smallPlan = []csvio.File{
 		"shop,2,shop,prod,online,6000,1024,,,secret-note\nbatch,4,etl,batch,offline,2000,1024,1h,30m,\nreport,2,etl,batch,offline,2000,1024,1h,30m,\n")},
 }
 
-// addPlan stores a plan made of the files, or smallPlan without any, and returns its id.
-func (s *site) addPlan(files ...csvio.File) int64 {
+// addPlan stores a plan made of the files, or smallPlan without any.
+func (s *site) addPlan(files ...csvio.File) {
 	if files == nil {
 		files = smallPlan
 	}
-	return must(s.store.CreatePlan(s.t.Context(), "Test plan", must(importer.Open(files)).Plan, "setup", "Imported"))
+	must(s.store.CreatePlan(s.t.Context(), "Test plan", must(importer.Open(files)).Plan, "setup", "Imported"))
 }
 
 // browser is a client with cookies of its own. It does not follow redirects.

@@ -116,7 +116,8 @@ func workloads() *planner.Table {
 
 // bump is a smooth rise to 1 around an hour of the week.
 func bump(hour, centre, width float64) float64 {
-	return math.Exp(-math.Pow((hour-centre)/width, 2) / 2)
+	away := (hour - centre) / width
+	return math.Exp(-away * away / 2)
 }
 
 // players is the share of Friday's peak that is playing at an hour of the week.

@@ -17,10 +17,12 @@ func (r *Report) RiskSentence() string {
 	}
 	worst := slices.MaxFunc(judged, func(a, b Workload) int { return cmp.Compare(a.BudgetSpent(), b.BudgetSpent()) })
 	missing := len(r.workloadsWhere(func(w Workload) bool { return w.MissesSLA }))
+	miss := fmt.Sprintf("%s of %s with an SLA %s it", planner.Grouped(int64(missing)), Count(len(judged), "workload"), verb(missing, "misses", "miss"))
 	switch {
+	case missing > 0 && worst.BudgetSpent() >= 2:
+		return fmt.Sprintf("%s. The worst is %s, which spends %s its error budget.", miss, worst.Name, budgetWords(worst))
 	case missing > 0:
-		return fmt.Sprintf("%s of %s with an SLA %s it. The worst is %s, at %s of its error budget.",
-			planner.Grouped(int64(missing)), Count(len(judged), "workload"), verb(missing, "misses", "miss"), worst.Name, budgetWords(worst))
+		return fmt.Sprintf("%s. The worst is %s, which spends %s of its error budget.", miss, worst.Name, budgetWords(worst))
 	case worst.BudgetSpent() > 0:
 		return fmt.Sprintf("Every SLA is met. The closest is %s, which spends %s of its error budget.", worst.Name, budgetWords(worst))
 	}

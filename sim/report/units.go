@@ -64,8 +64,12 @@ func Percent(share float64) string {
 	switch {
 	case text == "0" && share > 1e-12:
 		return "<0.001%"
-	case text == "100" && share < 1-1e-9:
-		return strconv.FormatFloat(math.Floor(1e5*share+1e-6)/1e3, 'f', -1, 64) + "%"
+	case 0.99 < share && share < 1-1e-9: // among the nines, the last digits are what matters
+		places := 100.0
+		if share > 0.9999 {
+			places = 1000
+		}
+		return strconv.FormatFloat(math.Floor(100*places*share+1e-6)/places, 'f', -1, 64) + "%"
 	case text == "100" && share > 1+1e-9:
 		return strconv.FormatFloat(math.Ceil(1e3*share)/10, 'f', -1, 64) + "%"
 	}
