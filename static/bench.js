@@ -108,6 +108,7 @@ document.addEventListener("submit", (event) => {
 });
 
 if (results) {
+  panel.inert = false;
   // The levers are drawn by the server, so going back loads the page afresh.
   let shown = location.search + location.pathname;
   document.addEventListener("headroom:redrawn", () => (shown = location.search + location.pathname));

@@ -42,7 +42,8 @@ function finish(chart, width) {
   const isTick = (bucket) => ticks.includes(String(bucket));
   for (const unused of ["title", "toolbox", "color"]) delete option[unused];
   option.textStyle = { fontFamily: getComputedStyle(document.body).fontFamily };
-  Object.assign(option.legend, { textStyle: { ...label, fontSize: 12 }, pageTextStyle: label, inactiveColor: colour("--edge") });
+  Object.assign(option.legend, { textStyle: { ...label, fontSize: 12 }, inactiveColor: colour("--edge") });
+  if (!chart.heat && option.series.reduce((sum, { name }) => sum + 34 + 7 * name.length, 0) > width) option.grid[0].bottom = 58; // the legend takes two lines
   Object.assign(x, {
     axisLabel: { ...label, align: "left", interval: isTick, formatter: (_, bucket) => chart.ticks[bucket] ?? "" },
     axisTick: { interval: isTick, lineStyle: { color: colour("--edge") } },

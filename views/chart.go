@@ -77,7 +77,7 @@ func frame(unit string, bars bool) []charts.GlobalOpts {
 	return []charts.GlobalOpts{
 		charts.WithAnimation(false),
 		charts.WithGridOpts(opts.Grid{Left: "16", Right: "20", Top: "34", Bottom: "38", ContainLabel: opts.Bool(true)}),
-		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(true), Type: "scroll", Bottom: "6", ItemWidth: 18, ItemHeight: 8}),
+		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(true), Bottom: "6", ItemWidth: 18, ItemHeight: 8}),
 		charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true), Trigger: "axis"}),
 		charts.WithYAxisOpts(y),
 	}
@@ -94,12 +94,12 @@ func scaled(values []float64, unit report.Unit) []float64 {
 
 func lineChart(t, baseline *report.Timeline, cursor *float64) chart {
 	labels, ticks := timeAxis(t.Clock, t.Grid)
-	c := chart{Unit: t.Unit.Name, Ticks: ticks, Step: t.Grid.Step, Height: 280}
+	c := chart{Unit: t.Unit.Name, Ticks: ticks, Step: t.Grid.Step}
 	if cursor != nil {
 		c.Cursor = new(min(t.Grid.Len-1, int(*cursor/t.Grid.Step)))
 	}
 	if t.Stacked {
-		c.Option, c.Height = barOption(t, labels), 220
+		c.Option = barOption(t, labels)
 		return c
 	}
 	line := charts.NewLine().SetXAxis(labels)

@@ -45,7 +45,7 @@ type ComparePage struct {
 func CompareContent(a Address, sides report.Comparison) *Content {
 	c := newContent(a, false)
 	c.say(report.Plain, sides.Sentence())
-	c.rows = 7
+	c.rows, c.chartHeight = 7, 200
 	c.table(sides.InputTable(), nil)
 	c.rows = 15
 	c.table(sides.FigureTable(), nil)

@@ -17,6 +17,7 @@ type Content struct {
 	lead, detail string
 	was          string           // the baseline's lead, where that differs
 	rows         int              // on a page of a table
+	chartHeight  int              // pixels
 	verdicts     []report.Verdict // of a comparison's sides
 	assumptions  []string
 	parts        []templ.Component
@@ -24,7 +25,7 @@ type Content struct {
 }
 
 func newContent(a Address, live bool) *Content {
-	return &Content{address: a, live: live, rows: tableRows, data: map[string]func() *report.Table{}}
+	return &Content{address: a, live: live, rows: tableRows, chartHeight: 280, data: map[string]func() *report.Table{}}
 }
 
 // Data returns the rows behind one of the page's charts or tables, or nil.
@@ -51,7 +52,9 @@ func (c *Content) download(name string, table func() *report.Table) string {
 }
 
 func (c *Content) timeline(t *report.Timeline, baseline *report.Timeline, cursor *float64) {
-	c.add(chartCard(t.Name, t.Title, t.Note, c.download(t.Name, t.Table), lineChart(t, baseline, cursor)))
+	drawn := lineChart(t, baseline, cursor)
+	drawn.Height = c.chartHeight
+	c.add(chartCard(t.Name, t.Title, t.Note, c.download(t.Name, t.Table), drawn))
 }
 
 // A heat map draws this many rows at a time; more could not be told apart.

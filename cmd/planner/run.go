@@ -3,11 +3,14 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/alecthomas/kong"
 
 	"headroom/planner"
 	"headroom/planner/importer"
@@ -17,8 +20,20 @@ import (
 
 // planArgs is a plan and the what-if to make of it.
 type planArgs struct {
-	Plan string   `arg:"" help:"A folder or zip of CSV files."`
-	Set  []string `sep:"none" placeholder:"CHANGE" help:"A what-if change, such as pools/games/cpu_ratio=1.5. Repeat it for more; write a removal as --set=-hosts/old."`
+	Plan string     `arg:"" help:"A folder or zip of CSV files."`
+	Set  changeList `placeholder:"CHANGE" help:"A what-if change, such as pools/games/cpu_ratio=1.5. Repeat it for more."`
+}
+
+// changeList collects each --set. Unlike a plain list it takes a value that begins with a hyphen, as -hosts/old does.
+type changeList []string
+
+func (l *changeList) Decode(ctx *kong.DecodeContext) error {
+	token := ctx.Scan.Pop()
+	if token.IsEOL() {
+		return errors.New("a change must follow")
+	}
+	*l = append(*l, fmt.Sprint(token.Value))
+	return nil
 }
 
 // open reads the plan and makes the changes.

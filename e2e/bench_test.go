@@ -1,0 +1,47 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+)
+
+// BenchmarkLever times a move of the first oversell lever, to a value never replayed before, until
+// the browser has painted the charts in sight. HEADROOM_BENCH_PLAN names a folder to use instead of the demo.
+func BenchmarkLever(bench *testing.B) {
+	b, plan := owner(newServer(bench)), "/plans/1/"
+	if folder := os.Getenv("HEADROOM_BENCH_PLAN"); folder != "" {
+		b.open("/import")
+		b.upload(must(filepath.Glob(filepath.Join(folder, "*.csv")))...)
+		b.await(`() => !!document.querySelector("#open-imported, #verdict")`)
+		plan = "/plans/2/"
+	}
+	moves := 0
+	for _, tab := range []string{"overview", "headroom", "evictions", "sla", "quotas"} {
+		b.open(plan + tab)
+		b.see("#tiles", "Evictions")
+		bench.Run(tab, func(bench *testing.B) {
+			var times []float64
+			for bench.Loop() {
+				moves++
+				times = append(times, must(evaluate[float64](b, `async (move) => {
+					await new Promise((rested) => setTimeout(rested, 200));
+					const lever = document.querySelector(".lever"), input = lever.querySelector("[type=number]");
+					const began = performance.now();
+					// From 15% below the plan's ratio to 15% above it, in an order that never repeats.
+					input.value = Math.max(1 + move / 1e6, lever.dataset.base * (0.85 + 0.3 * ((move * 0.618034) % 1))).toFixed(6);
+					for (const type of ["input", "change"]) input.dispatchEvent(new Event(type, { bubbles: true }));
+					do await new Promise((drawn) => document.addEventListener("headroom:redrawn", drawn, { once: true }));
+					while (!document.getElementById("tiles"));
+					await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
+					return performance.now() - began;
+				}`, moves)))
+			}
+			slices.Sort(times)
+			bench.ReportMetric(0, "ns/op") // that would count the rests
+			bench.ReportMetric(times[len(times)/2], "p50-ms")
+			bench.ReportMetric(times[(len(times)*95+99)/100-1], "p95-ms")
+		})
+	}
+}
