@@ -1,0 +1,18 @@
+.PHONY: build test generate bench
+
+build:
+	CGO_ENABLED=0 go build -o bin/planner ./cmd/planner
+
+# The browser tests build the binary themselves, which go test's cache cannot see, hence -count=1.
+test:
+	@bash .ci/install-chromium
+	go test -count=1 $(TESTFLAGS) ./...
+
+# After changing a .templ file, or a column.
+generate:
+	go tool templ generate
+	go test ./planner -run TestTheColumnReference -update
+
+bench:
+	@bash .ci/install-chromium
+	go test -run '^$$' -bench . -benchtime 60x -p 1 ./sim ./web ./e2e
