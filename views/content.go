@@ -58,7 +58,7 @@ func (c *Content) timeline(t *report.Timeline, baseline *report.Timeline, cursor
 }
 
 // A heat map draws this many rows at a time; more could not be told apart.
-const heatRows = 24
+const heatRows = 16
 
 func (c *Content) heatMap(m *report.HeatMap, scale heatScale) {
 	if len(m.Rows) > 0 {
