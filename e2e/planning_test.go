@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -114,9 +115,9 @@ func TestTheGridTakesPastedCellsAndKeepsARefusedEdit(t *testing.T) {
 	b.see("#pools", "default CPU 64 cores", "default Memory 256 GiB")
 }
 
-func TestTheAlibabaTraceImportsAndFillsEveryTab(t *testing.T) {
-	trace := publicData(t, "alibaba-gpu-2023")
-	b := owner(newServer(t))
+func TestTheAlibabaTraceIsImportedEditedExportedAndKept(t *testing.T) {
+	trace, site := publicData(t, "alibaba-gpu-2023"), newServer(t)
+	b := owner(site)
 	b.open("/import")
 	b.upload(filepath.Join(trace, "openb_node_list_gpu_node.csv"), filepath.Join(trace, "openb_pod_list_default.csv"))
 	b.see("main", "Imported 1,213 hosts and 8,152 workloads")
@@ -134,4 +135,25 @@ func TestTheAlibabaTraceImportsAndFillsEveryTab(t *testing.T) {
 	b.seePeak("gpu-over-time", "Capacity", 6212-549*8)
 	b.fill(lever("pools/default/gpu_ratio="), "2")
 	b.seePeak("gpu-over-time", "Sellable", 2*(6212-549*8))
+
+	b.editCell("quotas", "gpus", 2, "32")
+	b.editCell("hosts", "gpus", 2, "8") // it had 2
+	b.open("/plans/2/edit?table=pools")
+	b.fill(cell("name", 2), "default")
+	b.fill(cell("gpu_ratio", 2), "1.5"+kb.Enter)
+	b.see("main", "Saved as revision 4")
+	site.restart()
+	b.open("/plans/2/headroom?pool=default&kind=gpu")
+	b.seePeak("gpu-over-time", "Capacity", 6218)
+	b.seePeak("gpu-over-time", "Sellable", 9327)
+	b.press("#tabs", "Quotas")
+	b.seePeak("quota-over-time", "In use", 32)
+	b.see("#refusals", "quota exceeded")
+	b.press("#tabs", "Edit")
+	described := string(must(exec.Command(binary, "check", b.download("#export")).Output()))
+	for _, want := range []string{"gpus inventory=6218 ratio=1.5", "cpu_millicore=unlimited memory_mib=unlimited network_mbps=unlimited gpus=32", "workloads=8152"} {
+		if !strings.Contains(described, want) {
+			t.Errorf("the export lacks %q:\n%s", want, described)
+		}
+	}
 }

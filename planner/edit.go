@@ -54,6 +54,9 @@ func (e Edit) onto(t *Table) *Table {
 		return t
 	}
 	added := e.Added.numbered(firstAdded).Without(e.Added.isBlank)
+	if firstAdded == 2 && added.Len() > 0 {
+		return added // the columns of a table without rows were only suggestions
+	}
 	if added.Len() > 0 && added.IsWide() != t.IsWide() {
 		t, added = t.long(), added.long()
 	}

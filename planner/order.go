@@ -41,11 +41,3 @@ func magnitude(cell string, column *Column) float64 {
 	}
 	return math.Inf(1)
 }
-
-// ParseMoment reads a time of this plan, as an offset or a date.
-func (p *Plan) ParseMoment(cell string) (time.Duration, error) {
-	return parseMoment(cell, p.Settings.Start)
-}
-
-// ParseSpan reads a length of time.
-func ParseSpan(cell string) (time.Duration, error) { return parseSpan(cell) }

@@ -51,7 +51,7 @@ function finish(chart, width) {
     splitLine: { show: true, interval: isTick, ...line },
     boundaryGap: option.series[0]?.type !== "line",
   });
-  Object.assign(y, { axisLabel: { ...y.axisLabel, ...label }, nameTextStyle: { ...label, align: "right" }, splitLine: line, axisTick: { show: false }, axisLine: { show: false } });
+  Object.assign(y, { axisLabel: { ...y.axisLabel, ...label }, nameTextStyle: { ...label, align: "left" }, splitLine: line, axisTick: { show: false }, axisLine: { show: false } });
   option.tooltip = {
     confine: true, transitionDuration: 0, backgroundColor: colour("--card"), borderColor: colour("--edge"), textStyle: { color: colour("--ink") },
     trigger: "axis",
@@ -113,7 +113,7 @@ function drawPlot(plot, again) {
     state.instance.resize(size);
   }
   // A chart that keeps its series is updated, which is quicker than building it again.
-  const layout = JSON.stringify([chart.cursor === undefined, chart.option.series.map(({ name }) => name)]);
+  const layout = JSON.stringify([chart.cursor === undefined, chart.option.legend.selected, chart.option.series.map(({ name }) => name)]);
   state.instance.setOption(finish(chart, width), { notMerge: layout !== state.layout });
   Object.assign(state, { json, width, chart, layout });
   plot.querySelector("svg")?.setAttribute("viewBox", `0 0 ${width} ${chart.height}`); // so that print can scale it

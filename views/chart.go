@@ -104,6 +104,7 @@ func lineChart(t, baseline *report.Timeline, cursor *float64) chart {
 	}
 	line := charts.NewLine().SetXAxis(labels)
 	line.SetGlobalOptions(frame(t.Unit.Name, false)...)
+	line.Selected = map[string]bool{}
 	draw := func(title string, values []float64, p pen) {
 		style := []charts.SeriesOpts{
 			charts.WithLineChartOpts(opts.LineChart{Step: "end", Symbol: "none"}),
@@ -125,6 +126,9 @@ func lineChart(t, baseline *report.Timeline, cursor *float64) chart {
 	}
 	for _, s := range t.Series {
 		draw(s.Title, s.Values, pens[s.Key])
+		if s.Hidden {
+			line.Selected[s.Title] = false
+		}
 	}
 	line.Validate()
 	c.Option = line.JSON()
@@ -173,7 +177,7 @@ func heatChart(m *report.HeatMap, scale heatScale, page paging) chart {
 	heat.SetGlobalOptions(
 		charts.WithAnimation(false),
 		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(false)}),
-		charts.WithGridOpts(opts.Grid{Left: "16", Right: "20", Top: "8", Bottom: "38", ContainLabel: opts.Bool(true)}),
+		charts.WithGridOpts(opts.Grid{Left: "24", Right: "20", Top: "8", Bottom: "38", ContainLabel: opts.Bool(true)}),
 		charts.WithXAxisOpts(opts.XAxis{Type: "category", Data: labels}),
 		charts.WithYAxisOpts(opts.YAxis{Type: "category", Data: names, Inverse: opts.Bool(true), AxisLabel: &opts.AxisLabel{Interval: "0", Width: 140, Overflow: "truncate"}}),
 		charts.WithVisualMapOpts(opts.VisualMap{Type: "piecewise", Pieces: pieces, Orient: "horizontal", Left: "center", Bottom: "4"}),

@@ -110,6 +110,9 @@ func (s sheet) input(field string, row int, name, value, saved string, column *p
 		fault: s.faults[planner.CellEdit{Row: row, Column: name}], numeric: column.Numeric(),
 	}
 	if column != nil && column.Form == planner.FormAmount {
+		if s.Schema == planner.Quotas && s.Len() > 0 {
+			in.placeholder = column.Blank
+		}
 		in.reads = report.InUnits(name, value)
 	}
 	if column != nil && len(column.Choices)+len(column.Words) > 0 {

@@ -85,6 +85,13 @@ func readEdit(form url.Values, t *planner.Table) (planner.Edit, error) {
 		}
 	}
 	edit.Added = planner.NewTable(t.Schema, columns, added...)
+	if t.Schema == planner.Quotas && t.Len() == 0 && added != nil {
+		// An empty table's columns are only suggestions. One that was left blank must not refuse its kind.
+		edit.Added.Columns = slices.DeleteFunc(edit.Added.Columns, func(c *planner.Cells) bool {
+			i := slices.Index(columns, c.Name)
+			return t.Schema.Column(c.Name).Numeric() && !slices.ContainsFunc(added, func(row []string) bool { return row[i] != "" })
+		})
+	}
 	return edit, nil
 }
 

@@ -154,7 +154,7 @@ func hostLevers(baseline, p *planner.Plan) []Lever {
 		if value == "" {
 			name = "No GPU model"
 		}
-		levers = append(levers, percentLever(fmt.Sprintf("%s · %s", name, planner.Grouped(int64(hosts[value]))), planner.Hosts, column+"="+planner.EscapeName(value), "count"))
+		levers = append(levers, percentLever(fmt.Sprintf("%s (%s hosts)", name, planner.Grouped(int64(hosts[value]))), planner.Hosts, column+"="+planner.EscapeName(value), "count"))
 	}
 	return levers
 }

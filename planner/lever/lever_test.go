@@ -67,7 +67,7 @@ func TestEveryLeverReadsBackTheValueThatItWasMovedTo(t *testing.T) {
 func TestAFleetListedHostByHostIsScaledByModel(t *testing.T) {
 	base := must(listedFleet().Plan())
 	levers := all(For(base, base, nil))
-	i := slices.IndexFunc(levers, func(l Lever) bool { return l.Title == "X*=1 · 10" })
+	i := slices.IndexFunc(levers, func(l Lever) bool { return l.Title == "X*=1 (10 hosts)" })
 	if got := applied(base.Book, must(planner.ParseChanges([]string{levers[i].Prefix + "150%"}))); got.Hosts != 35 || got.Pools[0].Inventory[planner.GPU] != 40_000 {
 		t.Errorf("got %d hosts and %v", got.Hosts, got.Pools[0].Inventory)
 	}

@@ -257,7 +257,7 @@ func (c Comparison) overlay(t Timeline, lowest bool, values func(Side) []float64
 	t.Clock, t.Grid = longest.Clock, longest.Detail.Grid
 	for i, side := range c {
 		if own := values(side); own != nil {
-			t.Series = append(t.Series, Series{strings.ToLower(Letter(i)), Letter(i), regrid(own, side.Detail.Grid, t.Grid, lowest)})
+			t.Series = append(t.Series, Series{Key: strings.ToLower(Letter(i)), Title: Letter(i), Values: regrid(own, side.Detail.Grid, t.Grid, lowest)})
 		}
 	}
 	return &t

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"headroom/planner"
 	"headroom/sim"
@@ -23,7 +24,10 @@ func (r *Report) EvictionSentence() string {
 				parts = append(parts, planner.Grouped(int64(count))+" "+[...]string{"over their own memory limit", "by memory pressure", "as hosts go down", "by preemption"}[reason])
 			}
 		}
-		sentence = fmt.Sprintf("There %s %s: %s.", verb(n, "is", "are"), Count(n, "eviction"), list(parts))
+		if sentence = fmt.Sprintf("There are %s: %s.", Count(n, "eviction"), list(parts)); len(parts) == 1 {
+			_, why, _ := strings.Cut(parts[0], " ")
+			sentence = fmt.Sprintf("There %s %s, %s.", verb(n, "is", "are"), Count(n, "eviction"), why)
+		}
 	}
 	if len(r.Candidates) > 0 {
 		next := r.Candidates[0]

@@ -17,16 +17,17 @@ type quotaUse struct {
 	kind  planner.Kind
 }
 
-// quotaUses lists the kinds that each quota caps or has in use.
+// quotaUses lists the kinds that each quota allows an amount of or has in use, fullest first.
 func (r *Report) quotaUses() []quotaUse {
 	var uses []quotaUse
 	for i := range r.Quotas {
 		for _, k := range planner.Kinds {
-			if use := r.Quotas[i].Of(k); use.Ceiling != nil || use.Peak > 0 {
+			if use := r.Quotas[i].Of(k); use.Ceiling != nil && *use.Ceiling > 0 || use.Peak > 0 {
 				uses = append(uses, quotaUse{use, i, r.Plan.Quotas[i].Name(), k})
 			}
 		}
 	}
+	slices.SortStableFunc(uses, func(a, b quotaUse) int { return cmp.Compare(b.share(), a.share()) })
 	return uses
 }
 
@@ -43,7 +44,7 @@ func (r *Report) fullestUse(keep func(quotaUse) bool) (quotaUse, bool) {
 	if len(uses) == 0 {
 		return quotaUse{}, false
 	}
-	return slices.MaxFunc(uses, func(a, b quotaUse) int { return cmp.Compare(a.share(), b.share()) }), true
+	return uses[0], true
 }
 
 // FullestQuota returns the quota and kind closest to a ceiling: of the named quota, or of all.
@@ -83,7 +84,7 @@ func ceilingCell(k planner.Kind, ceiling int64) Cell {
 
 // QuotaTable sets each quota's use against its ceiling.
 func (r *Report) QuotaTable() *Table {
-	return tabulate(Table{Name: "quotas", Keys: 2, Title: "Use against ceiling", Note: "A quota counts the requests of its running replicas, in every pool.", Empty: "No quota caps anything or has anything in use."},
+	return tabulate(Table{Name: "quotas", Keys: 2, Title: "Use against ceiling, fullest first", Note: "A quota counts the requests of its running replicas, in every pool.", Empty: "No quota caps anything or has anything in use."},
 		r.quotaUses(),
 		words("quota", "Quota", func(q quotaUse) Cell { return linkCell(ToQuota, q.name) }),
 		words("kind", "Kind", func(q quotaUse) Cell { return kindCell(q.kind) }),

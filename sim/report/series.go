@@ -24,6 +24,7 @@ type Timeline struct {
 type Series struct {
 	Key, Title string
 	Values     []float64 // it may end before the grid does
+	Hidden     bool      // until its key is clicked
 }
 
 // Table lists the timeline's points.
@@ -70,14 +71,19 @@ func (r *Report) amountTimeline(name, title string, g sim.Grid, k planner.Kind, 
 
 func (r *Report) levelTimeline(title string, g sim.Grid, levels *sim.Levels, k planner.Kind) *Timeline {
 	l := &levels[k]
-	series := []Series{{"sellable", "Sellable", l.Sellable}, {"capacity", "Capacity", l.Capacity}, {"sold", "Sold", l.Sold}}
+	series := []Series{{Key: "sellable", Title: "Sellable", Values: l.Sellable}, {Key: "capacity", Title: "Capacity", Values: l.Capacity}, {Key: "sold", Title: "Sold", Values: l.Sold}}
 	if k == planner.Memory {
-		series = append(series, Series{"granted", "In use", tidy(l.Granted)})
+		series = append(series, Series{Key: "granted", Title: "In use", Values: tidy(l.Granted)})
 	} else {
-		series = append(series, Series{"wanted", "Wanted", tidy(l.Wanted)}, Series{"granted", "Granted", tidy(l.Granted)})
+		series = append(series, Series{Key: "wanted", Title: "Wanted", Values: tidy(l.Wanted)}, Series{Key: "granted", Title: "Granted", Values: tidy(l.Granted)})
 	}
 	t := r.amountTimeline(k.Stem()+"-over-time", title, g, k, series)
 	t.Note = fmt.Sprintf("Each point is the worst of its %s: the least supply and the most demand.", Span(g.Step))
+	// Under a supply ten times its size, demand would be a flat line.
+	if demand := max(slices.Max(l.Sold), slices.Max(l.Wanted)); demand > 0 && slices.Min(l.Capacity) > 10*demand {
+		t.Series[0].Hidden, t.Series[1].Hidden, t.Unit = true, true, UnitFor(k, demand/2)
+		t.Note += fmt.Sprintf(" The capacity, %s, is far above the top; click its key to draw it.", Amount(k, slices.Min(l.Capacity)))
+	}
 	return t
 }
 
@@ -103,9 +109,9 @@ func (r *Report) HostTimeline(watch *sim.HostWatch, k planner.Kind) *Timeline {
 // QuotaTimeline is one kind of one quota over time.
 func (r *Report) QuotaTimeline(index int, k planner.Kind) *Timeline {
 	q, g := &r.Plan.Quotas[index], r.Detail.Grid
-	series := []Series{{"used", "In use", r.Detail.Quotas[index][k]}}
+	series := []Series{{Key: "used", Title: "In use", Values: r.Detail.Quotas[index][k]}}
 	if q.Capped(k) {
-		series = slices.Insert(series, 0, Series{"ceiling", "Ceiling", slices.Repeat([]float64{float64(q.Ceiling[k])}, g.Len)})
+		series = slices.Insert(series, 0, Series{Key: "ceiling", Title: "Ceiling", Values: slices.Repeat([]float64{float64(q.Ceiling[k])}, g.Len)})
 	}
 	t := r.amountTimeline("quota-over-time", fmt.Sprintf("%s of quota %s", Capital(k.String()), q.Name()), g, k, series)
 	t.Note = fmt.Sprintf("Each point is the most in use in its %s.", Span(g.Step))
@@ -118,7 +124,7 @@ func (r *Report) CrowdTimeline() *Timeline {
 	return &Timeline{
 		Name: "violations-over-time", Title: "Replicas waiting or slow", Note: fmt.Sprintf("Each point is the most at once in its %s.", Span(d.Grid.Step)),
 		Clock: r.Clock, Grid: d.Grid, Unit: Unit{"replicas", 1}, RawUnit: "replicas",
-		Series: slices.DeleteFunc([]Series{{"backlog", "Waiting, without an SLA", d.Backlog}, {"waiting", "Waiting, with an SLA", d.Waiting}, {"slow", "Slow", d.Slow}},
+		Series: slices.DeleteFunc([]Series{{Key: "backlog", Title: "Waiting, without an SLA", Values: d.Backlog}, {Key: "waiting", Title: "Waiting, with an SLA", Values: d.Waiting}, {Key: "slow", Title: "Slow", Values: d.Slow}},
 			func(s Series) bool { return slices.Max(s.Values) == 0 }),
 	}
 }
@@ -135,7 +141,7 @@ func (r *Report) EvictionTimeline() *Timeline {
 			}
 		}
 		if slices.Max(counts) > 0 {
-			t.Series = append(t.Series, Series{[...]string{"own_limit", "pressure", "host_down", "preempted"}[reason], Capital(words), counts})
+			t.Series = append(t.Series, Series{Key: [...]string{"own_limit", "pressure", "host_down", "preempted"}[reason], Title: Capital(words), Values: counts})
 		}
 	}
 	return t
