@@ -1,7 +1,9 @@
 package sim
 
 import (
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"sync/atomic"
 	"time"
 )
@@ -58,6 +60,9 @@ func (e *engine) eachHost(hosts []int32, work func(*engine, *host, *worker)) {
 	}
 	// A helper that has not woken has taken nothing, so only batches under way are waited for.
 	for e.drain(s, 0); s.left.Load() > 0; {
+		if fault := e.helperFault.Load(); fault != nil {
+			panic(*fault)
+		}
 		runtime.Gosched()
 	}
 }
@@ -67,6 +72,11 @@ func (e *engine) eachHost(hosts []int32, work func(*engine, *host, *worker)) {
 const helperPatience = 200 * time.Microsecond
 
 func (e *engine) help(own int) {
+	defer func() { // only the replay's own goroutine has a caller that can recover
+		if fault := recover(); fault != nil {
+			e.helperFault.Store(new(fmt.Sprintf("%v\n%s", fault, debug.Stack())))
+		}
+	}()
 	var last *sweep
 	for idle := time.Now(); time.Since(idle) < helperPatience; {
 		if s := e.sweep.Load(); s != last && own < len(s.stretches) {

@@ -59,6 +59,7 @@ type engine struct {
 	changedQuota markSet
 	workers      []worker
 	sweep        atomic.Pointer[sweep] // the latest
+	helperFault  atomic.Pointer[string]
 	trial        trial
 }
 

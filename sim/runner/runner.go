@@ -16,38 +16,12 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"golang.org/x/sync/semaphore"
+	"golang.org/x/sync/singleflight"
 
 	"headroom/planner"
 	"headroom/sim"
 	"headroom/sim/report"
 )
-
-// Job is one replay, with detail for charts.
-type Job struct {
-	Book  planner.Book
-	Watch *sim.Watch
-	Probe *sim.Probe
-	// Allowance, if set, pays for the replay unless its result is already kept or on its way.
-	Allowance *Allowance
-}
-
-type key struct {
-	book            planner.Digest
-	watch           sim.Watch
-	probe           sim.Probe
-	watches, probes bool
-}
-
-func (j Job) key() key {
-	k := key{book: j.Book.Digest(), watches: j.Watch != nil, probes: j.Probe != nil}
-	if k.watches {
-		k.watch = *j.Watch
-	}
-	if k.probes {
-		k.probe = *j.Probe
-	}
-	return k
-}
 
 // ErrBusy refuses a replay because too many are already waiting for a core.
 var ErrBusy = errors.New("too many replays are waiting")
@@ -62,12 +36,11 @@ type Runner struct {
 	// OnEnd, if set before the first replay, is told how each one ended and how long it took.
 	OnEnd func(Outcome, time.Duration)
 
-	cores  *semaphore.Weighted
-	budget int // bytes of results to keep
+	cores    *semaphore.Weighted
+	checking singleflight.Group
 
 	mu      sync.Mutex
-	results *simplelru.LRU[key, *report.Report]
-	kept    int
+	results *results
 	plans   *simplelru.LRU[planner.Digest, *planner.Plan]
 	running map[key]*replay
 	leases  map[string]*lease
@@ -99,18 +72,9 @@ const (
 
 // New makes a runner that keeps about so many bytes of results.
 func New(budget int) *Runner {
-	r := &Runner{cores: semaphore.NewWeighted(int64(max(2, runtime.GOMAXPROCS(0)))), budget: budget, running: map[key]*replay{}, leases: map[string]*lease{}}
-	// NewLRU fails only for a size below 1.
-	r.results, _ = simplelru.NewLRU(math.MaxInt, func(_ key, kept *report.Report) { r.kept -= sizeOf(kept) })
-	r.plans, _ = simplelru.NewLRU[planner.Digest, *planner.Plan](plansKept, nil)
+	r := &Runner{cores: semaphore.NewWeighted(int64(max(2, runtime.GOMAXPROCS(0)))), results: newResults(budget), running: map[key]*replay{}, leases: map[string]*lease{}}
+	r.plans, _ = simplelru.NewLRU[planner.Digest, *planner.Plan](plansKept, nil) // fails only for a size below 1
 	return r
-}
-
-// sizeOf estimates the bytes that a result and its plan hold.
-func sizeOf(r *report.Report) int {
-	d := r.Detail
-	return 1000*len(r.Workloads) + 100*len(r.Evictions) + 16*r.Summary.Replicas + len(d.Hosts)*(600+8*d.HeatGrid.Len) +
-		d.Grid.Len*(200*len(d.Pools)+32*len(d.Quotas)+24) + 4*d.HeatGrid.Len*len(d.BudgetSpent)
 }
 
 // Plan checks a book, or returns the plan from the last time that it did.
@@ -125,8 +89,8 @@ func (r *Runner) Plan(book planner.Book) (*planner.Plan, error) {
 	if ok {
 		return plan, nil
 	}
-	plan, err := book.Plan()
-	if err == nil {
+	checked, err, _ := r.checking.Do(string(digest[:]), func() (any, error) { return book.Plan() })
+	if plan = checked.(*planner.Plan); err == nil {
 		r.mu.Lock()
 		r.plans.Add(digest, plan)
 		r.mu.Unlock()
@@ -165,7 +129,9 @@ func (r *Runner) Poll(ctx context.Context, job Job, asker string, patience time.
 	if run == nil {
 		run = r.start(k, job)
 	}
-	run.askers++
+	if run.askers++; job.Finish {
+		run.askers++ // one that never leaves
+	}
 	r.endLease(asker, r.leases[asker])
 	r.mu.Unlock()
 
@@ -237,12 +203,8 @@ func (r *Runner) start(k key, job Job) *replay {
 		if r.running[k] == run {
 			delete(r.running, k)
 		}
-		if run.err == nil && !r.results.Contains(k) {
-			r.results.Add(k, run.report)
-			// The two newest always stay: a what-if and its baseline.
-			for r.kept += sizeOf(run.report); r.kept > r.budget && r.results.Len() > 2; {
-				r.results.RemoveOldest()
-			}
+		if run.err == nil {
+			r.results.keep(k, run.report)
 		}
 		close(run.done)
 	}()
@@ -266,7 +228,11 @@ func (r *Runner) replay(ctx context.Context, job Job, run *replay) (_ *report.Re
 		return nil, err
 	}
 	defer r.cores.Release(1)
-	plan, err := r.Plan(job.Book)
+	book, err := job.Book.Apply(job.Changes)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := r.Plan(book)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"headroom/planner"
+	"headroom/planner/demo"
 	"headroom/sim/report"
 )
 
@@ -116,14 +117,45 @@ func TestTooManyWaitingReplaysAreRefused(t *testing.T) {
 
 func TestOldResultsGoWhenTheBudgetIsFull(t *testing.T) {
 	r := New(0)
-	for _, hosts := range []int{1, 2, 3, 2, 3, 1} {
+	for _, hosts := range []int{1, 2, 3, 4, 5, 6, 2, 3, 4, 5, 6, 1} {
 		if _, err := r.Report(t.Context(), fleetOf(hosts)); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if r.Started() != 4 {
-		t.Errorf("%d replays, want 4: the newest two results stay, and no others", r.Started())
+	if r.Started() != 7 {
+		t.Errorf("%d replays, want 7: the newest five results stay, and no others", r.Started())
 	}
+}
+
+func TestTheBudgetCountsATableOnceAndAChangedOneAgain(t *testing.T) {
+	r, job := New(1<<30), Job{Book: demo.Book()}
+	grows := func(change string) int {
+		before := r.Stats().KeptBytes
+		job.Changes, _ = planner.ParseChanges([]string{change})
+		if _, err := r.Report(t.Context(), job); err != nil {
+			t.Fatal(err)
+		}
+		return r.Stats().KeptBytes - before
+	}
+	first, sharing, own := grows("pools/gpu/cpu_ratio=2"), grows("pools/gpu/cpu_ratio=3"), grows("curves/evening/value*=1.0001")
+	if curves := job.Book.Table(planner.Curves).Size(); first < sharing+curves || own < sharing+curves {
+		t.Errorf("with curves of %d bytes, results cost %d, %d and %d", curves, first, sharing, own)
+	}
+}
+
+func TestAJobThatMustFinishOutlastsItsAsker(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, release := held(t)
+		job := fleetOf(1)
+		job.Finish = true
+		gone, leave := context.WithCancel(t.Context())
+		leave()
+		if _, _ = r.Report(gone, job); r.underWay() != 1 {
+			t.Error("the replay was stopped")
+		}
+		release()
+		synctest.Wait()
+	})
 }
 
 func TestABadPlanGivesItsProblems(t *testing.T) {

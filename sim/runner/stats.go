@@ -18,7 +18,7 @@ type Stats struct {
 func (r *Runner) Stats() Stats {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return Stats{Running: len(r.running), Hits: r.hits, KeptBytes: r.kept}
+	return Stats{Running: len(r.running), Hits: r.hits, KeptBytes: r.results.bytes}
 }
 
 // Outcome is how a replay ended.

@@ -1,0 +1,42 @@
+package runner
+
+import (
+	"fmt"
+
+	"headroom/planner"
+	"headroom/sim"
+)
+
+// Job is one replay, with detail for charts.
+type Job struct {
+	Book    planner.Book
+	Changes []planner.Change
+	Watch   *sim.Watch
+	Probe   *sim.Probe
+	// Allowance, if set, pays for the replay unless its result is already kept or on its way.
+	Allowance *Allowance
+	// Finish keeps the replay going even if everyone who asked for it leaves.
+	Finish bool
+}
+
+type key struct {
+	book            planner.Digest
+	changes         string
+	watch           sim.Watch
+	probe           sim.Probe
+	watches, probes bool
+}
+
+func (j Job) key() key {
+	k := key{book: j.Book.Digest(), watches: j.Watch != nil, probes: j.Probe != nil}
+	if len(j.Changes) > 0 {
+		k.changes = fmt.Sprintf("%q", j.Changes)
+	}
+	if k.watches {
+		k.watch = *j.Watch
+	}
+	if k.probes {
+		k.probe = *j.Probe
+	}
+	return k
+}

@@ -1,0 +1,54 @@
+package runner
+
+import (
+	"math"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"headroom/planner"
+	"headroom/sim/report"
+)
+
+// results keeps the most recently used reports, within a budget of memory.
+type results struct {
+	*simplelru.LRU[key, *report.Report]
+	budget, bytes int
+	holders       map[*planner.Table]int // what-ifs share most tables, which count once
+}
+
+// This many stay whatever their size. A page asks again for all its results at each poll, so one
+// that needed more at once than are kept would never finish. A comparison needs four.
+const leastKept = 5
+
+func newResults(budget int) *results {
+	kept := &results{budget: budget, holders: map[*planner.Table]int{}}
+	kept.LRU, _ = simplelru.NewLRU(math.MaxInt, func(_ key, r *report.Report) { kept.count(r, -1) }) // fails only for a size below 1
+	return kept
+}
+
+func (kept *results) keep(k key, r *report.Report) {
+	if kept.Contains(k) {
+		return
+	}
+	kept.Add(k, r)
+	for kept.count(r, 1); kept.bytes > kept.budget && kept.Len() > leastKept; {
+		kept.RemoveOldest()
+	}
+}
+
+// count adds an estimate of the bytes that a report and its plan hold or, with times at -1, takes it off.
+func (kept *results) count(r *report.Report, times int) {
+	d := r.Detail
+	bytes := 1000*len(r.Workloads) + 160*len(r.Evictions) + 16*r.Summary.Replicas + len(d.Hosts)*(600+8*d.HeatGrid.Len) +
+		d.Grid.Len*(200*len(d.Pools)+32*len(d.Quotas)+32) + 4*d.HeatGrid.Len*len(d.BudgetSpent)
+	for _, t := range r.Plan.Book.Tables() {
+		before := kept.holders[t]
+		if kept.holders[t] += times; before == 0 || kept.holders[t] == 0 {
+			bytes += 2 * t.Size() // its text, and as much again once parsed
+		}
+		if kept.holders[t] == 0 {
+			delete(kept.holders, t)
+		}
+	}
+	kept.bytes += times * bytes
+}
