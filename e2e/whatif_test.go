@@ -41,7 +41,7 @@ func TestChangesStackGoBackCompareAndAreShared(t *testing.T) {
 
 	const (
 		lowered = "Pool games: CPU oversell ratio set to 1.1"
-		outage  = "Outage: zone=b lost from 1d4h until 1d6h"
+		outage  = "Outage: zone=b lost from Tue 2 Mar 04:00 until Tue 2 Mar 06:00"
 		growth  = "Workloads with product arena: replicas up 10%"
 	)
 	b.fill(lever(ratio), "1.1"+kb.Tab)
@@ -72,7 +72,7 @@ func TestChangesStackGoBackCompareAndAreShared(t *testing.T) {
 	b.fill(".menu[open] [name=name]", "Safer ratio"+kb.Enter)
 	b.see("#verdict", "Only B puts nothing at risk")
 	b.see(".sides", "A Revision 1", "B Safer ratio")
-	b.see("#inputs", "pools › games › cpu_ratio 1.3 1.1", "workloads › arena-rooms › replicas 1400 1540")
+	b.see("#inputs", "Pool games: CPU oversell ratio 1.3 1.1", "Workload arena-rooms: replicas 1400 1540")
 	b.see("#figures", "Workloads at risk 3 0")
 	b.see("#gains-and-losses", "arena-rooms ✕")
 	b.printsOnOnePage()
@@ -130,6 +130,24 @@ func TestBackUndoesALeverAndApplyKeepsIt(t *testing.T) {
 	b.seePeak("cpu-over-time", "Sellable", 25200)
 }
 
+func TestALeverGoesBackFromAValueThatItCannotTakeAndAChartZooms(t *testing.T) {
+	b := owner(newServer(t))
+	b.fill(lever(ratio), "0.5"+kb.Tab)
+	b.await(`s => document.querySelector(s).value === "1.3"`, lever(ratio))
+	b.seeSteps()
+
+	b.do(chromedp.EmulateViewport(1280, 1000))
+	y := must(evaluate[float64](b, `() => document.querySelector(".plot").getBoundingClientRect().top + 100`))
+	b.do(chromedp.DragAndDropXY(900, y, 1000, y, 4))
+	zoomed := `zoomed => { const { min, max } = echarts.getInstanceByDom(document.querySelector(".plot > div")).getOption().xAxis[0]; return (max > min && max - min < 100) === zoomed }`
+	b.await(zoomed, true)
+	b.fill(lever(ratio), "2")
+	b.seePeak("cpu-over-time", "Sellable", 40320)
+	b.await(zoomed, true)
+	b.press(".plot", "Zoom out")
+	b.await(zoomed, false)
+}
+
 func TestAnOldResultNeverPaintsOverANewOne(t *testing.T) {
 	b := owner(newServer(t))
 	// The answer to the first move is held back until the second has been drawn.
@@ -158,7 +176,7 @@ func TestAViolationOpensToItsCauseAndTheCursorMovesThroughTime(t *testing.T) {
 	b.see("#cursor", "Friday", "of full speed, where its SLA needs 90.9%", "with replay-encode taking most")
 	b.click("#slow-replicas td a")
 	b.see("#residents", "Residents, Friday", "replay-encode", "CPU contention")
-	b.fill("#cursor [name=at]", "2027-03-02 12:00"+kb.Enter)
+	b.fill("#cursor [name=at]", "Tuesday 12:00"+kb.Enter)
 	b.see("#residents", "Residents, Tuesday 12:00")
 	b.do(chromedp.SendKeys(chromedp.CSS("#cursor-slider"), kb.ArrowRight))
 	b.see("#residents", "Residents, Tuesday 12:15")

@@ -49,7 +49,7 @@ func TestEdit(t *testing.T) {
 		"a renamed host is not, whatever is deleted": {placed, Edit{Schema: Hosts, Cells: []CellEdit{{2, "name", "c"}}, Deleted: []int{1}}, placed[1]},
 		"the first quota leaves other products running": {texts{"workloads: name,product; w,b"},
 			Edit{Schema: Quotas, Added: table("quotas: product,gpus; a,1")},
-			"quotas: product,env,cpu_millicore,memory_mib,gpus; a,,unlimited,unlimited,1; b,,unlimited,unlimited,unlimited"},
+			"quotas: product,gpus,env,cpu_millicore; a,1,,unlimited; b,unlimited,,unlimited"},
 		"wide curves join long ones": {texts{"curves: curve,time,value; a,0,1"},
 			Edit{Schema: Curves, Added: table("curves: time,b; 0,2")}, "curves: curve,time,value,repeat; a,0,1,; b,0,2,"},
 	} {

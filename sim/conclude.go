@@ -56,7 +56,8 @@ func (e *engine) concludePools(r *Result) {
 			if !p.Models(k) {
 				continue
 			}
-			h, owned := p.history.kinds[k], p.Inventory[k] > 0
+			h := p.history.kinds[k]
+			owned := h.inService
 			*r.Pools[i].Of(k) = Supply{
 				Capacity: new(p.capacity[k]), Sellable: new(p.sales.Sellable[k]), Sold: new(p.sales.Sold[k]), Headroom: new(p.sales.Headroom()[k]),
 				MinHeadroom: &h.minHeadroom, MinHeadroomAt: &h.minHeadroomAt,
@@ -123,7 +124,7 @@ func (e *engine) listEvictions(r *Result) {
 	r.Evictions = make([]Eviction, len(e.evictions))
 	for i, v := range e.evictions {
 		r.Evictions[i] = Eviction{Time: v.time, Workload: e.workloadOf(v.replica), Replica: e.number(v.replica), Host: e.hostName(v.host), Reason: v.reason.String(),
-			MemoryInUse: v.use, HostMemoryInUse: v.hostUse, Cause: v.reason, HostState: v.state}
+			MemoryInUse: v.use, HostMemoryInUse: v.hostUse, Cause: v.reason, HostState: v.state, Lacked: v.lacked, Refusal: v.refusal}
 		if v.by != none {
 			r.Evictions[i].By = e.workloads[v.by].Name
 		}

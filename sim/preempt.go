@@ -164,7 +164,7 @@ type preemption struct {
 	shape    *shape
 	need     room
 	deficit  room // what the pool lacks, which one host's victims must cover
-	rejects  []misfit
+	admitted *nodeSet
 	nodes    []preemptNode
 	floor    int64 // the least standing that a host not yet seen can have as its highest victim
 	best     *host
@@ -179,7 +179,7 @@ func (e *engine) newPreemption(s *shape) preemption {
 		}
 	}
 	if s.filter != nil {
-		x.rejects = e.rejections(s)
+		x.admitted = e.admitted(s)
 	}
 	return x
 }
@@ -200,15 +200,18 @@ func (e *engine) preempt(s *shape, workload int32) *host {
 		x.visit(1, x.bound(1))
 	}
 	if x.best != nil {
+		lacked, refusal := e.shortfall(s, x.best), e.waitReason(s)
 		for _, v := range e.trial.chosen {
 			e.evict(v.replica, planner.Preempted, workload)
+			last := &e.evictions[len(e.evictions)-1]
+			last.lacked, last.refusal = lacked, refusal
 		}
 	}
 	return x.best
 }
 
 func (x *preemption) mayHold(node int32) bool {
-	return x.nodes[node].room.holds(&x.need) && (x.rejects == nil || x.rejects[node] == 0)
+	return x.nodes[node].room.holds(&x.need) && (x.admitted == nil || x.admitted.has(node))
 }
 
 // bound is a harm that no host below the node stays under.

@@ -30,6 +30,8 @@ type eviction struct {
 	replica, host, by int32
 	reason            planner.EvictionReason
 	state             planner.HostState
+	lacked            planner.Amounts    // what the preemptor was short of on the host
+	refusal           planner.WaitReason // and what had stopped it
 	use, hostUse      int64
 }
 
@@ -124,6 +126,7 @@ type supplyHistory struct {
 	minHeadroom          int64
 	minHeadroomAt        float64
 	peakSold, peakWanted peak
+	inService            bool // the pool has had some of it active
 	runsOutAt            float64
 }
 
@@ -146,6 +149,7 @@ func (e *engine) foldPool(p *pool) {
 				s.minHeadroom, s.minHeadroomAt = headroom, h.since
 			}
 			capacity := float64(held.capacity[k])
+			s.inService = s.inService || capacity > 0
 			s.peakSold.offer(float64(held.sold[k]), float64(held.sellable[k]), h.since)
 			s.peakWanted.offer(held.wanted[k], capacity, h.since)
 			if s.runsOutAt == never && capacity > 0 && (headroom <= 0 || held.wanted[k] > capacity*(1+1e-9)) {

@@ -131,7 +131,9 @@ func (e *engine) evict(id int32, reason planner.EvictionReason, by int32) {
 		e.lostWork += max(0, done-kept)
 	}
 	h := &e.hosts[r.host]
-	e.evictions = append(e.evictions, eviction{e.now, id, r.host, by, reason, e.stateOf(h), e.memoryOf(&e.demands[r.workload]), h.memoryUse})
+	e.evictions = append(e.evictions, eviction{
+		time: e.now, replica: id, host: r.host, by: by, reason: reason, state: e.stateOf(h), use: e.memoryOf(&e.demands[r.workload]), hostUse: h.memoryUse,
+	})
 	e.ledgers[r.workload].evictions++
 	e.become(id, restarting)
 	r.since = e.now + e.plan.Settings.RestartDelay.Seconds()

@@ -167,6 +167,8 @@ type Eviction struct {
 
 	Cause     planner.EvictionReason `json:"-"`
 	HostState planner.HostState      `json:"-"`
+	Lacked    planner.Amounts        `json:"-"` // what the preemptor was short of on the host
+	Refusal   planner.WaitReason     `json:"-"` // and what had stopped it
 }
 
 // Candidate is the replica that a host would have evicted next, at its highest memory use.

@@ -41,15 +41,17 @@ let moving = null;
 
 function move(lever, value) {
   const { prefix, suffix, base } = lever.dataset;
+  const scales = prefix.endsWith("*="); // its change stacks on other scales, where one that sets replaces them
   const url = new URL(location);
-  const others = url.searchParams.getAll("set").filter((change) => !change.startsWith(prefix));
+  const others = url.searchParams.getAll("set").filter((change) => !change.startsWith(prefix) || (scales && !change.endsWith(suffix)));
   // Back at its base a lever has nothing to say, unless another change moves the same column.
   const column = prefix.slice(prefix.lastIndexOf("/")).replace(/\*?=$/, "");
   const atBase = value === base || Number(value) === Number(base);
-  const overrides = !prefix.endsWith("*=") && others.some((change) => change.includes(column) && /[*=].*\//.test(change));
+  const overrides = !scales && others.some((change) => change.startsWith(prefix.slice(0, -1)) || (change.includes(column) && /[*=].*\//.test(change)));
   url.searchParams.delete("set");
   for (const change of atBase && !overrides ? others : [...others, prefix + value + suffix]) url.searchParams.append("set", change);
   if (panel.dataset.revision) url.searchParams.set("rev", panel.dataset.revision);
+  lever.dataset.value = value;
   lever.classList.toggle("moved", !atBase);
   for (const input of lever.querySelectorAll("input, select")) {
     if (input !== document.activeElement) input.value = value;
@@ -68,7 +70,12 @@ document.addEventListener("input", ({ target }) => {
     moving = target;
   }
 });
-document.addEventListener("change", () => (moving = null));
+document.addEventListener("change", ({ target }) => {
+  moving = null;
+  // A box must not be left holding a value that the results were not drawn for.
+  const lever = target.closest(".lever");
+  if (lever && (target.value === "" || !target.validity.valid)) target.value = lever.dataset.value ?? target.defaultValue;
+});
 
 function follow(url) {
   const samePage = url.pathname === location.pathname && url.searchParams.get("name") === new URL(location).searchParams.get("name");
@@ -78,6 +85,11 @@ function follow(url) {
 }
 
 document.addEventListener("click", (event) => {
+  const toggle = event.target.closest(".show-levers");
+  if (toggle) {
+    toggle.ariaExpanded = panel.classList.toggle("raised");
+    toggle.textContent = toggle.ariaExpanded === "true" ? "Close" : "Levers";
+  }
   const reset = event.target.closest(".lever .was");
   if (reset) {
     moving = null;
@@ -117,9 +129,9 @@ if (results) {
   });
   // A refused form has been shown with what was typed. Its fields are no part of the what-if.
   const url = new URL(location);
-  if (url.searchParams.has("add")) {
+  if (url.searchParams.has("add") || url.searchParams.has("unapplied")) {
     for (const name of [...url.searchParams.keys()]) {
-      if (name === "add" || name.startsWith("with.")) url.searchParams.delete(name);
+      if (name === "add" || name === "unapplied" || name.startsWith("with.")) url.searchParams.delete(name);
     }
     history.replaceState(null, "", readable(url));
   }
@@ -128,6 +140,9 @@ if (results) {
     if (sessionStorage.getItem(key) === "true") group.open = true;
     group.addEventListener("toggle", () => sessionStorage.setItem(key, group.open));
   }
+  const refused = panel.querySelector("[role=alert]");
+  refused?.scrollIntoView({ block: "center" });
+  refused?.parentElement.querySelector("input:not([type=hidden]), select")?.focus({ preventScroll: true });
   document.addEventListener("htmx:error", () => {
     const notice = Object.assign(document.createElement("p"), { className: "notice bad", role: "alert" });
     notice.textContent = "The server could not be reached, so there are no figures for this what-if. Reload to try again.";

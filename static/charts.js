@@ -32,20 +32,24 @@ function tooltip(title, lines) {
   return tip;
 }
 
-function finish(chart, width) {
+function finish(chart, width, zoom) {
   const { option } = chart;
   const [x] = option.xAxis;
   const [y] = option.yAxis;
   const label = { color: colour("--muted"), fontSize: 11 };
   const line = { lineStyle: { color: colour("--line") } };
   const ticks = Object.keys(chart.ticks).filter((_, i, all) => i % Math.ceil((all.length * 72) / width) === 0);
-  const isTick = (bucket) => ticks.includes(String(bucket));
+  // Zoomed in, the round ticks would be too few, so buckets are named in full at even steps.
+  const every = zoom && Math.ceil(((zoom[1] - zoom[0]) * 130) / width);
+  const isTick = (bucket) => (zoom ? bucket % every === 0 && bucket + every / 1.5 < zoom[1] : ticks.includes(String(bucket)));
   for (const unused of ["title", "toolbox", "color"]) delete option[unused];
   option.textStyle = { fontFamily: getComputedStyle(document.body).fontFamily };
   Object.assign(option.legend, { textStyle: { ...label, fontSize: 12 }, inactiveColor: colour("--edge") });
   if (!chart.heat && option.series.reduce((sum, { name }) => sum + 34 + 7 * name.length, 0) > width) option.grid[0].bottom = 58; // the legend takes two lines
   Object.assign(x, {
-    axisLabel: { ...label, align: "left", interval: isTick, formatter: (_, bucket) => chart.ticks[bucket] ?? "" },
+    axisLabel: { ...label, align: "left", interval: isTick, formatter: (name, bucket) => (zoom ? name : (chart.ticks[bucket] ?? "")) },
+    min: zoom?.[0] ?? null,
+    max: zoom?.[1] ?? null,
     axisTick: { interval: isTick, lineStyle: { color: colour("--edge") } },
     axisLine: { onZero: false, lineStyle: { color: colour("--edge") } },
     splitLine: { show: true, interval: isTick, ...line },
@@ -72,9 +76,9 @@ function finish(chart, width) {
     const [scale] = option.visualMap;
     for (const piece of scale.pieces) {
       piece.color = colour(piece.color);
-      piece.label = piece.lte ? `≤ ${numbers.format(piece.lte)}%` : "more";
+      piece.label = piece.lte ? `≤${width < 500 ? "" : " "}${numbers.format(piece.lte)}%` : "more";
     }
-    Object.assign(scale, { textStyle: label, itemWidth: 10, itemHeight: 10, textGap: 4, itemGap: width < 500 ? 5 : 14, hoverLink: false });
+    Object.assign(scale, { textStyle: label, itemWidth: 10, itemHeight: 10, textGap: 4, itemGap: width < 500 ? 9 : 14, hoverLink: false });
     Object.assign(y.axisLabel, { interval: 0, width: Math.min(y.axisLabel.width, width / 4), color: colour("--ink") });
     Object.assign(option.series[0], { progressive: 0 });
     Object.assign(option.tooltip, {
@@ -95,6 +99,44 @@ function click(plot, { offsetX, offsetY }) {
   document.dispatchEvent(new CustomEvent("headroom:follow", { detail: url }));
 }
 
+// Dragging across a chart zooms its time axis, and the zoom stays while levers move.
+function zoomOnDrag(plot, state) {
+  const out = Object.assign(element("button", "Zoom out"), { type: "button", hidden: true });
+  const band = Object.assign(element("i", ""), { hidden: true });
+  plot.append(out, band);
+  const zoomTo = (zoom) => {
+    state.zoom = zoom;
+    drawPlot(plot, true);
+  };
+  out.addEventListener("click", () => zoomTo(null));
+  let from = null;
+  const point = ({ clientX, clientY }) => {
+    const { left, top } = plot.getBoundingClientRect();
+    return [clientX - left, clientY - top];
+  };
+  const across = (event) => [from, point(event)[0]].sort((a, b) => a - b);
+  plot.addEventListener("mousedown", (event) => {
+    if (state.instance.containPixel("grid", point(event))) [from] = point(event);
+  });
+  plot.addEventListener("mousemove", (event) => {
+    if (from === null) return;
+    const [left, right] = across(event);
+    Object.assign(band.style, { left: `${left}px`, width: `${right - left}px` });
+    band.hidden = false;
+  });
+  const finishDrag = (event) => {
+    if (from === null) return;
+    const pixels = across(event);
+    const last = state.chart.option.xAxis[0].data.length - 1;
+    const [first, end] = pixels.map((x) => Math.max(0, Math.min(last, state.instance.convertFromPixel({ xAxisIndex: 0 }, x))));
+    from = null;
+    band.hidden = true;
+    if (pixels[1] - pixels[0] > 8 && end - first > 1) zoomTo([first, end]);
+  };
+  plot.addEventListener("mouseup", finishDrag);
+  plot.addEventListener("mouseleave", finishDrag);
+}
+
 function drawPlot(plot, again) {
   const json = document.getElementById(plot.id + "-data").textContent;
   const width = plot.clientWidth;
@@ -108,13 +150,16 @@ function drawPlot(plot, again) {
     // Thousands of cells are slow as SVG. Lines are sharper as SVG, on paper most of all.
     state = { instance: echarts.init(surface, null, { renderer: chart.heat ? "canvas" : "svg", ...size }) };
     state.instance.getZr().on("click", (event) => click(plot, event));
+    if (!chart.heat) zoomOnDrag(plot, state);
     drawn.set(plot, state);
   } else if (state.width !== width || state.chart.height !== chart.height) {
     state.instance.resize(size);
   }
   // A chart that keeps its series is updated, which is quicker than building it again.
   const layout = JSON.stringify([chart.cursor === undefined, chart.option.legend.selected, chart.option.series.map(({ name }) => name)]);
-  state.instance.setOption(finish(chart, width), { notMerge: layout !== state.layout });
+  if (state.chart?.option.xAxis[0].data.length !== chart.option.xAxis[0].data.length) state.zoom = null;
+  state.instance.setOption(finish(chart, width, state.zoom), { notMerge: again || layout !== state.layout });
+  plot.querySelector("button")?.toggleAttribute("hidden", !state.zoom);
   Object.assign(state, { json, width, chart, layout });
   plot.querySelector("svg")?.setAttribute("viewBox", `0 0 ${width} ${chart.height}`); // so that print can scale it
 }

@@ -91,5 +91,7 @@ if (grid) {
 
   grid.addEventListener("submit", () => (unsaved = false));
   addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
-  grid.querySelector("[aria-invalid]")?.focus();
+  // Start at the first fault, or in a column that has just been added.
+  const added = [...grid.querySelectorAll("[name=column]")].findIndex(({ value }) => value === new URL(location).searchParams.getAll("show").at(-1));
+  (grid.querySelector("[aria-invalid]") ?? (body.firstElementChild && cellsOf(body.firstElementChild)[added]))?.focus();
 }

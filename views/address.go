@@ -123,6 +123,9 @@ func (a Address) follow(link report.Link) (to Address, live bool) {
 		}
 		to = a.On(Headroom)
 	}
+	if link.Kind != nil {
+		to = to.With("kind", link.Kind.Stem())
+	}
 	if link.At != nil {
 		to = to.With("at", strconv.FormatFloat(*link.At, 'f', -1, 64))
 	}

@@ -15,8 +15,9 @@ type Grid struct {
 	PlanHeader
 	Book     planner.Book
 	Schema   *planner.Schema
-	Revision int // that the form's rows are numbered by
-	Saved    bool
+	Revision int    // that the form's rows are numbered by
+	Saved    *Saved // the revision, if it has just been saved
+	Warnings planner.Problems
 
 	// A refused save keeps what was typed.
 	Typed    planner.Edit

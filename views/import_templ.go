@@ -132,12 +132,12 @@ func ImportPage(i Import) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "\" placeholder=\"The first file's name\"></label>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "\"></label>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<fieldset><legend>Where the plan already has that table</legend> <label class=\"inline\"><input type=\"radio\" name=\"mode\" value=\"add\" checked> Add the rows, replacing those with the same name</label> <label class=\"inline\"><input type=\"radio\" name=\"mode\" value=\"replace\"> Replace the whole table</label></fieldset>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<fieldset><legend>Where the plan already has that table</legend> <label class=\"inline\"><input type=\"radio\" name=\"mode\" value=\"add\" checked> Add the rows, updating those with the same name</label> <label class=\"inline\"><input type=\"radio\" name=\"mode\" value=\"replace\"> Replace the whole table</label></fieldset>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -17,6 +17,7 @@ type Results struct {
 	*report.Report
 	Baseline *report.Report // nil without changes
 	Moment   *report.Report // on the host and workload pages: a replay that looked at one moment
+	BadTime  string         // why the moment that was typed is not the one shown
 }
 
 // tab builds one tab's content.
@@ -42,11 +43,7 @@ func (t tab) compared(table func(*report.Report) *report.Table) {
 }
 
 func (t tab) tiles(summary string) {
-	var baseline []report.Tile
-	if t.Baseline != nil {
-		baseline = t.Baseline.Tiles()
-	}
-	t.add(tiles(t.Content, t.Tiles(), baseline, summary))
+	t.add(tiles(t.Content, t.Tiles(t.Baseline), summary))
 }
 
 func (t tab) editPath(schema *planner.Schema) string {
@@ -71,7 +68,7 @@ func (t tab) overview() {
 	if len(t.Workloads) == 0 {
 		t.add(advice("Add the services and tasks that run on these hosts, and this page will say who is at risk.", "Add workloads", t.editPath(planner.Workloads)))
 	}
-	if worst := t.Findings(3); len(worst) > 0 {
+	if worst := t.Findings(3, t.Baseline); len(worst) > 0 {
 		t.add(findings(t.Content, worst))
 	}
 	if s, ok := t.steadySupply(); ok {
@@ -128,7 +125,7 @@ const mostChips = 24
 func (t tab) headroom() {
 	s, ok := t.chosenSupply()
 	if !ok {
-		t.say(report.Plain, "There is no headroom to show without hosts.")
+		t.say(report.Plain, "There is no headroom to show without active hosts.")
 		t.add(advice("Add hosts, and this page will show what is left to sell over time.", "Add hosts", t.editPath(planner.Hosts)))
 		return
 	}
@@ -145,7 +142,7 @@ func (t tab) headroom() {
 	t.supplyTimeline(s)
 	t.heatMap(t.HostHeat(s), loadScale)
 	t.compared((*report.Report).PoolTable)
-	t.table(t.HostTable(s.Pool), nil)
+	t.table(t.HostTable(s.Pool, s.Kind), nil)
 }
 
 func (t tab) evictions() {
@@ -229,7 +226,11 @@ func (t tab) quotaRequests() {
 }
 
 func (t tab) cursor(moment float64, sentences []string) {
-	t.add(timeCursor(t.Clock, t.Detail.Grid.Step, moment, report.MomentCell(moment), sentences))
+	typed := ""
+	if t.BadTime != "" {
+		typed = t.address.Params.Get("at")
+	}
+	t.add(timeCursor(t.Clock, t.Detail.Grid.Step, moment, typed, t.BadTime, sentences))
 }
 
 func (t tab) host() {
@@ -252,7 +253,9 @@ func (t tab) host() {
 	t.cursor(watch.At, nil)
 	t.add(chips("Kind", choices))
 	t.timeline(t.HostTimeline(watch, shown), nil, &watch.At)
+	t.rows = 40
 	t.table(t.ResidentTable(watch), nil)
+	t.rows = tableRows
 	t.table(t.EvictionTable(report.Link{To: report.ToHost, Name: name}), nil)
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"headroom/sim"
 	"headroom/sim/report"
-	"headroom/sim/runner"
 	"headroom/store"
 )
 
@@ -36,11 +35,11 @@ func (s *Server) apiReport(c echo.Context, id int64, body *apiReplay) (whatIf, *
 	if err != nil {
 		return w, nil, err
 	}
-	book, err := w.book()
+	job, err := w.job()
 	if err != nil {
 		return w, nil, err
 	}
-	r, err := s.runner.Report(c.Request().Context(), runner.Job{Book: book})
+	r, err := s.runner.Report(c.Request().Context(), job)
 	return w, r, err
 }
 

@@ -38,7 +38,8 @@ func (s *Server) showBench(tab views.Tab) echo.HandlerFunc {
 			return err
 		}
 		b := &bench{whatIf: w, view: views.Bench{PlanHeader: header(c, w.plan, tab), Revision: w.revision}, asker: sessionSecret(c)}
-		if b.view.Address.Params.Has("add") {
+		b.view.Unapplied = b.view.Address.Params.Has("unapplied")
+		if b.view.Address.Params.Del("unapplied"); b.view.Address.Params.Has("add") {
 			if err := s.addRecipe(b); err != nil || b.view.Refused == nil {
 				return s.then(c, err, b.view.Address.String())
 			}
@@ -125,25 +126,26 @@ func (s *Server) replay(c echo.Context, job runner.Job, asker string, toEnd bool
 }
 
 func (s *Server) replayBench(c echo.Context, b *bench, toEnd bool) (results views.Results, err error) {
-	book, err := b.book()
+	job, err := b.job()
 	if err != nil {
 		return results, err
 	}
-	job := runner.Job{Book: book}
-	if len(b.changes) > 0 {
+	// What a link pins costs its readers nothing, so they may not start it and walk away, over and over.
+	pinned := b.allowance != nil
+	if job.Finish = pinned && len(b.changes) == 0; len(b.changes) > 0 {
 		job.Allowance, b.against = b.allowance, &b.baseline
 	}
 	if results.Report, err = s.replay(c, job, b.asker, toEnd); err != nil {
 		return results, err
 	}
 	if b.against != nil {
-		if results.Baseline, err = s.replay(c, runner.Job{Book: *b.against}, b.asker, toEnd); err != nil {
+		if results.Baseline, err = s.replay(c, runner.Job{Book: *b.against, Finish: pinned}, b.asker, toEnd); err != nil {
 			return results, err
 		}
 	}
 	if a := b.view.Address; a.Tab == views.Host || a.Tab == views.Workload {
-		job.Allowance = b.allowance
-		if err := aimAtMoment(&job, results.Report, a); err != nil {
+		job.Allowance, job.Finish = b.allowance, false
+		if err := aimAtMoment(&job, &results, a); err != nil {
 			return results, err
 		}
 		results.Moment, err = s.replay(c, job, b.asker, toEnd)
@@ -152,8 +154,8 @@ func (s *Server) replayBench(c echo.Context, b *bench, toEnd bool) (results view
 }
 
 // aimAtMoment has a job look at the address's host or workload: at the time that it names, or else at its worst.
-func aimAtMoment(job *runner.Job, r *report.Report, a views.Address) error {
-	name := a.Params.Get("name")
+func aimAtMoment(job *runner.Job, results *views.Results, a views.Address) error {
+	r, name := results.Report, a.Params.Get("name")
 	var at *float64
 	if host, ok := r.Plan.FindHost(name); ok && a.Tab == views.Host {
 		job.Watch = &sim.Watch{Host: host, At: r.Detail.Hosts[host].PeakCPUAt}
@@ -165,11 +167,11 @@ func aimAtMoment(job *runner.Job, r *report.Report, a views.Address) error {
 		return refuse(http.StatusNotFound, fmt.Sprintf("This what-if has no %s named %q.", a.Tab, name), "")
 	}
 	if typed := a.Params.Get("at"); typed != "" {
-		moment, err := r.Plan.ParseMoment(typed)
-		if err != nil {
-			return refuse(http.StatusUnprocessableEntity, fmt.Sprintf("%q %v.", typed, err), "")
+		if moment, err := r.Plan.ParseMoment(typed); err != nil {
+			results.BadTime = fmt.Sprintf("%q %v.", typed, err)
+		} else {
+			*at = max(0, min(moment.Seconds(), r.Summary.Horizon))
 		}
-		*at = max(0, min(moment.Seconds(), r.Summary.Horizon))
 	}
 	return nil
 }
@@ -183,8 +185,6 @@ func (s *Server) addLevers(b *bench, replayed *report.Report) error {
 	changed := baseline
 	if replayed != nil {
 		changed = replayed.Plan
-	} else if plan, err := s.checked(b.whatIf); err == nil {
-		changed = plan
 	}
 	changes, _ := b.parsed() // the page lists any that cannot be read
 	if b.view.Levers = lever.For(baseline, changed, changes); b.view.Shared != nil {

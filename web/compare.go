@@ -66,7 +66,7 @@ func (s *Server) choose(c echo.Context, page *views.ComparePage, here whatIf) er
 	}
 	current := views.Choice{Label: "This what-if", Detail: here.words(), Address: views.Address{Base: base, Revision: here.revision, Changes: here.changes}}
 	for _, w := range slices.Backward(named) {
-		choice := views.Choice{Label: w.Name, Detail: whatIf{changes: w.Changes}.words(), Address: addressOfWhatIf(w), WhatIfID: w.ID}
+		choice := views.Choice{Label: w.Name, Detail: whatIf{baseline: here.baseline, changes: w.Changes}.words(), Address: addressOfWhatIf(w), WhatIfID: w.ID}
 		if page.Choices = append(page.Choices, choice); w.Revision == here.revision && slices.Equal(w.Changes, here.changes) {
 			current = choice
 		}
@@ -91,7 +91,7 @@ func (s *Server) choose(c echo.Context, page *views.ComparePage, here whatIf) er
 	}
 	for _, choice := range offered {
 		if !slices.ContainsFunc(page.Choices, func(listed views.Choice) bool { return listed.Value() == choice.Value() }) {
-			choice.Detail = whatIf{changes: choice.Address.Changes}.words()
+			choice.Detail = whatIf{baseline: here.baseline, changes: choice.Address.Changes}.words()
 			page.Choices = append(page.Choices, choice)
 		}
 	}
@@ -105,11 +105,11 @@ func (s *Server) replaySides(c echo.Context, page *views.ComparePage, toEnd bool
 		if err != nil {
 			return sides, err
 		}
-		book, err := w.book()
+		job, err := w.job()
 		if err != nil {
 			return sides, err
 		}
-		r, err := s.replay(c, runner.Job{Book: book}, sessionSecret(c), toEnd)
+		r, err := s.replay(c, job, sessionSecret(c), toEnd)
 		if err != nil {
 			return sides, err
 		}

@@ -89,13 +89,31 @@ func TestNeitherOfTwoSimultaneousEditsIsLost(t *testing.T) {
 	second.post(path, onTop).expect(http.StatusConflict)
 }
 
+func TestAPasteIsHeldIfItsTableHasChangedAndShowsItsWarnings(t *testing.T) {
+	b := editorOfSmallPlan(t)
+	b.post("/plans/1/apply?set=hosts/small/count=7", nil)
+	paste := url.Values{"revision": {"1"}, "pasted": {"name\tcount\tcpu_cores\tmemory_gib\tspeeed\nsmall\t2\t8\t16\t2\n"}}
+	b.post("/plans/1/edit", paste).expect(http.StatusConflict).shows("[role=alert]", "editor-1 saved revision 2").shows("#paste textarea", "speeed")
+	paste.Set("revision", "2")
+	b.post("/plans/1/edit", paste).expect(200).shows("main", "Saved as revision 3", "did you mean speed?")
+}
+
+func TestASaveSaysWhichOtherTablesItChanged(t *testing.T) {
+	s := newSite(t)
+	s.addPlan(csvio.File{Name: "hosts.csv", Data: []byte("name,cpu_cores,memory_gib\na,8,16\nb,8,16\n")}, csvio.File{Name: "events.csv", Data: []byte("time,hosts\n1h,b\n")})
+	b := s.signedIn("editor-1", store.Editor)
+	form := gridForm(b.get("/plans/1/edit"), nil)
+	form.Set("delete", "1")
+	b.get(b.post("/plans/1/edit", form).header.Get("Location")).shows("[role=status]", "1 row deleted; this also changed events")
+}
+
 func TestAnImportAddsReplacesOrChangesNothing(t *testing.T) {
 	b := editorOfSmallPlan(t)
 	more := csvio.File{Name: "hosts.csv", Data: []byte("name,cores,memory\nbig,32,128\n")}
 	b.upload("/plans/1/import", nil, more).expect(http.StatusUnprocessableEntity).shows("fieldset", "GiB MiB")
 	b.upload("/plans/1/import", url.Values{"unit.memory": {"GiB"}}, more).expect(http.StatusSeeOther)
 	b.expectTable("1", "hosts", hostsHeader+"small,2,a,8000,16384,1,secret-owner\nbig,,,32000,131072,,\n")
-	b.upload("/plans/1/import", url.Values{"unit.memory": {"MiB"}, "mode": {"replace"}}, more).expect(http.StatusSeeOther)
+	b.upload("/plans/1/import", url.Values{"unit.memory": {"MiB"}, "mode": {"replace"}}, more).expect(200).shows("[role=status]", "very little for a host")
 	b.expectTable("1", "hosts", "name,cpu_millicore,memory_mib\nbig,32000,128\n")
 	b.upload("/import", nil).expect(http.StatusUnprocessableEntity).shows("body", "choose at least one file")
 	b.get("/plans/1/history").shows("h1", "3 revisions")

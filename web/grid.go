@@ -28,17 +28,30 @@ func (s *Server) grid(c echo.Context, revision int) (views.Grid, store.Plan, err
 			err = echo.ErrNotFound
 		}
 	}
-	g.Saved = c.QueryParam("saved") == strconv.Itoa(w.revision) && c.Request().Method == get
 	g.Address.Params.Del("saved")
 	return g, w.plan, err
 }
 
 func (s *Server) showGrid(c echo.Context) error {
-	g, _, err := s.grid(c, 0)
+	s.runner.Cancel(sessionSecret(c))
+	return s.renderGrid(c, c.QueryParam("saved"), nil)
+}
+
+// renderGrid shows the latest revision. If that is the one just saved it says so, with the given warnings or else the plan's.
+func (s *Server) renderGrid(c echo.Context, saved string, warnings planner.Problems) error {
+	g, stored, err := s.grid(c, 0)
 	if err != nil {
 		return err
 	}
-	s.runner.Cancel(sessionSecret(c))
+	if saved == strconv.Itoa(g.Revision) {
+		plan, err := s.runner.Plan(g.Book)
+		if err != nil {
+			return err
+		}
+		if g.Saved, g.Warnings = new(views.Saved(stored.Latest)), warnings; warnings == nil {
+			g.Warnings = plan.Warnings
+		}
+	}
 	return s.render(c, http.StatusOK, views.GridPage(g))
 }
 
@@ -113,17 +126,35 @@ func editNote(edit planner.Edit, t *planner.Table) string {
 	return shortened("Edited "+edit.Schema.Name+": "+strings.Join(parts, ", "), maxNoteLength)
 }
 
+// alsoChanged names the other tables that an edit of one has had to change, as deleting a host does its events.
+func alsoChanged(before, after planner.Book, edited *planner.Schema) string {
+	var names []string
+	for _, t := range after.Tables() {
+		if t.Schema != edited && t.Digest() != before.Table(t.Schema).Digest() {
+			names = append(names, t.Schema.Name)
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return "; this also changed " + strings.Join(names, ", ")
+}
+
 func (s *Server) saveGrid(c echo.Context) error {
 	ctx := c.Request().Context()
 	g, stored, err := s.grid(c, max(1, formNumber(c, "revision")))
 	if err != nil {
 		return err
 	}
+	if c.Request().PostForm.Has("pasted") {
+		return s.pasteRows(c, g.Book)
+	}
 	seen := g.Book.Table(g.Schema)
 	if g.Typed, err = readEdit(c.Request().PostForm, seen); err != nil || g.Typed.Empty() {
 		return s.then(c, err, g.Address.String())
 	}
-	book, parent, note := g.Book.Edit(g.Typed), g.Revision, editNote(g.Typed, seen)
+	book, parent := g.Book.Edit(g.Typed), g.Revision
+	note := editNote(g.Typed, seen) + alsoChanged(g.Book, book, g.Schema)
 	if onto := formNumber(c, "onto"); onto > 0 {
 		theirs, err := s.store.Book(ctx, stored.ID, onto)
 		if err != nil {
@@ -172,19 +203,26 @@ func (s *Server) refuseGrid(c echo.Context, g views.Grid, err error) error {
 	return err
 }
 
-// pasteRows merges rows by name into the latest revision, as an import does.
-func (s *Server) pasteRows(c echo.Context) error {
-	g, _, err := s.grid(c, 0)
+// pasteRows merges rows by name into the latest revision, unless that table has changed since the paster saw it.
+func (s *Server) pasteRows(c echo.Context, seen planner.Book) error {
+	g, stored, err := s.grid(c, 0)
 	if err != nil {
 		return err
 	}
 	g.Pasted, g.Units = c.FormValue("pasted"), chosenUnits(c)
 	imported, err := importer.Paste(g.Book, g.Schema, g.Pasted, c.Request().PostForm["column"], g.Units)
+	if seen.Table(g.Schema).Digest() != g.Book.Table(g.Schema).Digest() {
+		err = store.Conflict{Latest: stored.Latest}
+	}
 	if err == nil {
-		err = s.saveFromGrid(c, g, g.Revision, imported.Plan.Book, "Pasted rows into "+g.Schema.Name)
+		note := "Pasted rows into " + g.Schema.Name + alsoChanged(g.Book, imported.Plan.Book, g.Schema)
+		if _, err = s.store.Save(c.Request().Context(), stored.ID, g.Revision, imported.Plan, user(c).Name, note); err == nil {
+			return s.renderGrid(c, strconv.Itoa(g.Revision+1), imported.Warnings)
+		}
 	}
 	if conflict, ok := errors.AsType[store.Conflict](err); ok {
-		err = planner.Problems{{Message: conflict.Error() + "; add the rows again"}}
+		g.Problems = planner.Problems{{Message: conflict.Error() + "; look over the table, then add your rows again"}}
+		return s.render(c, http.StatusConflict, views.GridPage(g))
 	}
 	return s.refuseGrid(c, g, err)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"mime/multipart"
 	"net/http"
@@ -15,6 +16,7 @@ import (
 	"headroom/planner"
 	"headroom/planner/csvio"
 	"headroom/planner/importer"
+	"headroom/sim/report"
 	"headroom/views"
 )
 
@@ -68,14 +70,18 @@ func (u upload) note() string {
 	return shortened(strings.ToValidUTF8("Imported "+strings.Join(names, ", "), "?"), maxNoteLength)
 }
 
-// importNew makes a plan of an upload. A blank name is taken from the first file.
+// importNew makes a plan of an upload. A blank name is taken from the file, or else tells its size and date.
 func (s *Server) importNew(ctx context.Context, u upload, name, author string) (int64, *importer.Imported, error) {
 	imported, err := u.into(planner.Book{})
 	if err != nil {
 		return 0, nil, err
 	}
 	first := u.files[0].Name
-	if name, err = checkName(cmp.Or(strings.TrimSpace(name), shortened(strings.TrimSuffix(first, path.Ext(first)), views.MaxNameLength))); err != nil {
+	unnamed := shortened(strings.TrimSuffix(first, path.Ext(first)), views.MaxNameLength)
+	if len(u.files) > 1 || csvio.SchemaOf(first) != nil {
+		unnamed = fmt.Sprintf("%s, imported %s", report.Count(imported.Plan.Hosts, "host"), s.store.Now().UTC().Format("2 Jan 2006"))
+	}
+	if name, err = checkName(cmp.Or(strings.TrimSpace(name), unnamed)); err != nil {
 		return 0, nil, err
 	}
 	id, err := s.store.CreatePlan(ctx, name, imported.Plan, author, u.note())

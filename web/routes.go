@@ -51,7 +51,6 @@ func (s *Server) routes() []route {
 
 		{get, "/plans/:plan/edit", store.Viewer, s.showGrid},
 		{post, "/plans/:plan/edit", store.Editor, s.saveGrid},
-		{post, "/plans/:plan/paste", store.Editor, s.pasteRows},
 		{get, "/plans/:plan/history", store.Viewer, s.showHistory},
 		{post, "/plans/:plan/restore", store.Editor, s.restoreRevision},
 

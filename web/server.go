@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
 
@@ -43,8 +44,9 @@ type Server struct {
 
 	metrics *metrics
 
-	signIns    *throttle
-	allowances sync.Map // of shared links: id → *runner.Allowance
+	signIns     *throttle
+	pinnedLinks *lru.Cache[int64, func() (pinnedWhatIf, error)]
+	allowances  sync.Map // of shared links: id → *runner.Allowance
 }
 
 // resultBytes is about how much memory finished replays may hold.
@@ -60,6 +62,7 @@ func New(db *store.Store, config Config) *Server {
 		store: db, runner: runner.New(resultBytes), echo: echo.New(), signIns: newThrottle(),
 	}
 	s.metrics = newMetrics(s.runner)
+	s.pinnedLinks, _ = lru.New[int64, func() (pinnedWhatIf, error)](pinnedKept) // fails only for a size below 1
 	s.echo.HTTPErrorHandler = s.fail
 	s.echo.IPExtractor = clientAddress(config.TrustedProxies)
 	s.echo.Use(s.observe, middleware.RecoverWithConfig(middleware.RecoverConfig{DisableErrorHandler: true, DisablePrintStack: true, LogErrorFunc: withStack}), s.secure())

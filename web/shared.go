@@ -1,10 +1,12 @@
 package web
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -39,34 +41,61 @@ func (s *Server) showShared(tab views.Tab) echo.HandlerFunc {
 		} else if err != nil {
 			return err
 		}
-		pinned, err := s.whatIf(ctx, link.PlanID, link.Revision, link.Changes)
+		pinned, err := s.pinned(ctx, link)
 		if err != nil {
 			return err
-		}
-		book, err := pinned.book()
-		if err != nil {
-			return fmt.Errorf("a link's changes no longer apply: %v", err) //nolint:errorlint // its problems could quote private cells
 		}
 		a := addressOf(sharedPath(c.Param("secret")), tab, c.QueryParams())
 		a.Revision = 0
 		allowance, _ := s.allowances.LoadOrStore(link.ID, runner.NewAllowance(linkAllowance, linkAllowancePerHour))
 		b := &bench{
-			whatIf: whatIf{plan: store.Plan{Name: link.Name}, revision: link.Revision, baseline: book.Declared(), changes: a.Changes},
+			whatIf: whatIf{plan: store.Plan{Name: link.Name}, revision: link.Revision, baseline: pinned.book, changes: a.Changes},
 			asker:  fmt.Sprint("link ", link.ID, " ", c.RealIP()), allowance: allowance.(*runner.Allowance),
 			view: views.Bench{
 				PlanHeader: views.PlanHeader{Name: link.Name, Address: a},
-				Shared:     &views.Shared{CreatedAt: link.CreatedAt, ExpiresAt: link.ExpiresAt, Steps: publicSteps(pinned)},
+				Shared:     &views.Shared{CreatedAt: link.CreatedAt, ExpiresAt: link.ExpiresAt, Steps: pinned.steps},
 			},
 		}
 		if err := s.checkMoves(b.whatIf); err != nil {
 			return err
 		}
 		if len(link.Changes) > 0 {
-			b.against = new(pinned.baseline.Declared())
+			b.against = &pinned.unchanged
 		}
 		b.pinnedHeadline = &link.Headline
 		return s.serveBench(c, b)
 	}
+}
+
+// pinnedWhatIf is what a link shows, without the plan's extra columns.
+type pinnedWhatIf struct {
+	book, unchanged planner.Book
+	steps           []string
+}
+
+const pinnedKept = 16
+
+// pinned makes a link's changes once, however many read it.
+func (s *Server) pinned(ctx context.Context, link store.Link) (pinnedWhatIf, error) {
+	load := sync.OnceValues(func() (pinnedWhatIf, error) {
+		w, err := s.whatIf(context.WithoutCancel(ctx), link.PlanID, link.Revision, link.Changes)
+		if err != nil {
+			return pinnedWhatIf{}, err
+		}
+		book, err := w.book()
+		if err != nil {
+			return pinnedWhatIf{}, fmt.Errorf("a link's changes no longer apply: %v", err) //nolint:errorlint // its problems could quote private cells
+		}
+		return pinnedWhatIf{book.Declared(), w.baseline.Declared(), publicSteps(w)}, nil
+	})
+	if earlier, ok, _ := s.pinnedLinks.PeekOrAdd(link.ID, load); ok {
+		load = earlier
+	}
+	pinned, err := load()
+	if err != nil {
+		s.pinnedLinks.Remove(link.ID)
+	}
+	return pinned, err
 }
 
 // checkMoves allows a reader one move of each numeric lever, and no other change.
@@ -106,7 +135,7 @@ func publicSteps(w whatIf) []string {
 		}
 	}
 	var words []string
-	for _, step := range report.Steps(public) {
+	for _, step := range report.Steps(public, w.baseline.Start()) {
 		words = append(words, step.Words)
 	}
 	return words

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 
 	"headroom/planner"
 	"headroom/sim/report"
+	"headroom/sim/runner"
 	"headroom/store"
 	"headroom/views"
 )
@@ -82,10 +84,19 @@ func (w whatIf) book() (planner.Book, error) {
 	return w.baseline.Apply(changes)
 }
 
+// job is the what-if's replay. The runner makes the changes, so that only a replay that it admits pays for them.
+func (w whatIf) job() (runner.Job, error) {
+	changes, err := w.parsed()
+	return runner.Job{Book: w.baseline, Changes: changes}, err
+}
+
 // steps puts the changes into words. Where some cannot be read, each stands as it was written.
 func (w whatIf) steps() []report.Step {
+	if len(w.changes) == 0 {
+		return nil
+	}
 	if changes, err := w.parsed(); err == nil {
-		return report.Steps(changes)
+		return report.Steps(changes, w.baseline.Start())
 	}
 	steps := make([]report.Step, len(w.changes))
 	for i, text := range w.changes {
@@ -147,6 +158,9 @@ func (s *Server) applyWhatIf(c echo.Context) error {
 	w, err := s.whatIfIn(c)
 	if err == nil {
 		_, err = s.apply(c.Request().Context(), w, user(c).Name)
+	}
+	if errors.As(err, &store.Conflict{}) {
+		return s.redirect(c, header(c, w.plan, views.Overview).Address.With("unapplied", "yes").String())
 	}
 	return s.then(c, err, overviewPath(w.plan.ID))
 }

@@ -33,6 +33,15 @@ func TestAWhatIfIsShownBesideItsBaseline(t *testing.T) {
 		shows("#tiles", "0 at risk ↓ was 1 at risk").shows("#pools", "16 cores was 32 cores")
 }
 
+func TestWhatAWhatIfBreaksComesFirstAmongTheProblems(t *testing.T) {
+	editorOfSmallPlan(t).get("/plans/1/overview?set=quotas/etl:batch/cpu_millicore=0&set=pools/default/cpu_ratio=1&set=hosts/small/count=1").
+		shows("#findings li:first-child", "batch is left with 4 replicas waiting")
+}
+
+func TestATimeThatCannotBeReadKeepsThePageAndSaysWhy(t *testing.T) {
+	editorOfSmallPlan(t).get("/plans/1/host?name=small-1&at=teatime").expect(200).shows("#cursor", `"teatime" is not a time`).shows("#residents", "shop")
+}
+
 func TestABadChangeIsNamedAndCanBeRemoved(t *testing.T) {
 	b := editorOfSmallPlan(t)
 	for change, cause := range map[string]string{"nonsense": "is not a change", "hosts/gone/count=1": "matches no row", "pools/default/cpu_ratio=0.5": "out of range"} {
@@ -109,8 +118,8 @@ func TestApplyingMakesARevisionUnlessSomeoneElseHas(t *testing.T) {
 	b.get("/plans/1/overview").shows("#verdict", "Every SLA is met").shows("#what-if", "Revision 2")
 
 	const stale = "?rev=1&set=hosts/small/count=3"
-	b.post("/plans/1/apply"+stale, nil).expect(http.StatusConflict).shows("main", "editor-1 saved revision 2")
-	moved := b.get("/plans/1/overview"+stale).Find("#outdated a").AttrOr("href", "")
+	back := b.post("/plans/1/apply"+stale, nil).expect(http.StatusSeeOther).header.Get("Location")
+	moved := b.get(back).shows("#outdated", "Nothing was applied", "the latest is 2").Find("#outdated a").AttrOr("href", "")
 	b.post(strings.Replace(moved, "overview", "apply", 1), nil).expect(http.StatusSeeOther)
 	b.get("/plans/1/history?from=1&to=3").expect(200).
 		shows("#differences", "hosts small changed count 2 3", "pools default changed cpu_ratio 2 1").

@@ -28,12 +28,19 @@ type Group struct {
 	Levers []Lever
 }
 
+// valueIn returns the value to which a change moves this lever, if it is such a move. A scale that is
+// not written as the lever writes it is a change of its own, on which the lever's stacks.
+func (l Lever) valueIn(change string) (string, bool) {
+	rest, hasPrefix := strings.CutPrefix(change, l.Prefix)
+	value, hasSuffix := strings.CutSuffix(rest, l.Suffix)
+	return value, hasPrefix && hasSuffix && (planner.IsNumber(value) || slices.Contains(l.Choices, value))
+}
+
 // Admits reports whether a change is a move of this numeric lever, within its range.
 func (l Lever) Admits(change string) bool {
-	rest, hasPrefix := strings.CutPrefix(change, l.Prefix)
-	number, hasSuffix := strings.CutSuffix(rest, l.Suffix)
+	number, ok := l.valueIn(change)
 	value, err := strconv.ParseFloat(number, 64)
-	return hasPrefix && hasSuffix && l.Choices == nil && planner.IsNumber(number) && err == nil && l.Min <= value && value <= l.Max
+	return ok && err == nil && l.Choices == nil && l.Min <= value && value <= l.Max
 }
 
 // Unit is a unit that people type amounts in.
@@ -57,18 +64,21 @@ func For(baseline, changed *planner.Plan, changes []planner.Change) []Group {
 			now[l.Prefix] = l.Base
 		}
 	}
-	for _, g := range groups {
-		for i := range g.Levers {
-			l := &g.Levers[i]
-			if l.Value = l.Base; now[l.Prefix] != "" {
-				l.Value = now[l.Prefix]
-			}
+	for i := range groups {
+		var levers []Lever
+		for _, l := range groups[i].Levers {
+			value, exists := now[l.Prefix]
 			for _, c := range changes {
-				if percent, ok := strings.CutPrefix(c.String(), l.Prefix); ok && c.Op == planner.Scale && strings.HasSuffix(percent, "%") {
-					l.Value = strings.TrimSuffix(percent, "%")
+				// Its own move stands even where the changes make no valid plan to read it from.
+				if own, ok := l.valueIn(c.String()); ok && (c.Op == planner.Scale || changed == baseline) {
+					value = own
 				}
 			}
+			if l.Value = value; exists { // a change may have removed its row
+				levers = append(levers, l)
+			}
 		}
+		groups[i].Levers = levers
 	}
 	return slices.DeleteFunc(groups, func(g Group) bool { return len(g.Levers) == 0 })
 }
@@ -89,7 +99,7 @@ func groupsOf(baseline, p *planner.Plan) []Group {
 			if pool.Inventory[k] == 0 || k == planner.Network && requested[pool.Name][k] == 0 {
 				continue
 			}
-			title := fmt.Sprintf("%s · %v", pool.Name, k)
+			title := titled(pool.Name, k)
 			ratios = append(ratios, Lever{
 				Title: title, Unit: "×", Prefix: planner.SetCell(planner.Pools, k.RatioColumn(), "", pool.Name).String(), Base: pool.Ratio[k].String(),
 				Min: 1, Max: max([planner.KindCount]float64{3, 2, 3, 3}[k], math.Ceil(1.5*pool.Ratio[k].Float())), Step: 0.05,
@@ -102,8 +112,16 @@ func groupsOf(baseline, p *planner.Plan) []Group {
 	}
 	return []Group{
 		{"Oversell ratios", ratios}, {"Held for online-critical", guarantees}, {"Hosts", hostLevers(baseline, p)},
-		{"Quotas", quotaLevers(p)}, {"Growth", growthLevers(baseline)}, {"Placement policy", policies},
+		{"Quotas", quotaLevers(baseline, p)}, {"Growth", growthLevers(baseline)}, {"Placement policy", policies},
 	}
+}
+
+// titled shortens a long name, so that the kind after it still shows.
+func titled(name string, k planner.Kind) string {
+	if runes := []rune(name); len(runes) > 20 {
+		name = string(runes[:12]) + "…" + string(runes[len(runes)-6:])
+	}
+	return fmt.Sprintf("%s · %v", name, k)
 }
 
 func number(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
@@ -159,12 +177,12 @@ func hostLevers(baseline, p *planner.Plan) []Lever {
 	return levers
 }
 
-func quotaLevers(p *planner.Plan) []Lever {
+func quotaLevers(baseline, p *planner.Plan) []Lever {
 	var levers []Lever
 	for i := range p.Quotas {
 		for _, k := range planner.Kinds {
-			if q := &p.Quotas[i]; q.Capped(k) && q.Ceiling[k] > 0 && len(levers) < 2*mostOfAKind {
-				levers = append(levers, amountLever(fmt.Sprintf("%s · %v", q.Name(), k), planner.SetCell(planner.Quotas, k.Column(), "", q.Product, q.Env), k, q.Ceiling[k], 2*q.Ceiling[k]))
+			if q := &p.Quotas[i]; q.Capped(k) && (p != baseline || q.Ceiling[k] > 0 && len(levers) < 2*mostOfAKind) {
+				levers = append(levers, amountLever(titled(q.Name(), k), planner.SetCell(planner.Quotas, k.Column(), "", q.Product, q.Env), k, q.Ceiling[k], 2*q.Ceiling[k]))
 			}
 		}
 	}

@@ -73,6 +73,20 @@ func TestAFleetListedHostByHostIsScaledByModel(t *testing.T) {
 	}
 }
 
+func TestLeversStandWhereOtherChangesLeaveThem(t *testing.T) {
+	base := must(demo.Book().Plan())
+	changes := must(planner.ParseChanges([]string{"quotas/arena:prod/cpu_millicore=0", "hosts/l4-a/count+=8", "-hosts/l4-b", "workloads/*/replicas*=120%", "workloads/*/replicas*=1.1"}))
+	values := map[string]string{}
+	for _, l := range all(For(base, applied(base.Book, changes), changes)) {
+		values[l.Prefix] = l.Value
+	}
+	for prefix, want := range map[string]string{"quotas/arena:prod/cpu_millicore=": "0", "hosts/l4-a/count=": "12", "hosts/l4-b/count=": "", "workloads/*/replicas*=": "120"} {
+		if values[prefix] != want {
+			t.Errorf("%s stands at %q, want %q", prefix, values[prefix], want)
+		}
+	}
+}
+
 func TestALeverAdmitsNothingOutsideItsRange(t *testing.T) {
 	l := Lever{Prefix: "workloads/*/replicas*=", Suffix: "%", Max: 200}
 	for _, value := range []string{"201%", "-1%", "150", "NaN%", "0x10%", "1e9%", "%"} {
@@ -91,7 +105,7 @@ func TestRecipesMakeThePlanThatTheirFormsDescribe(t *testing.T) {
 		recipe, form string
 		holds        func(*planner.Plan) bool
 	}{
-		{snapshot, "outage", "hosts=zone=b&time=2027-03-05 20:00&length=90m", func(p *planner.Plan) bool {
+		{snapshot, "outage", "hosts=zone=b&time=Friday 20:00&length=90m", func(p *planner.Plan) bool {
 			e := p.Events[1]
 			return planner.SpanCell(e.Time) == "4d20h" && planner.SpanCell(e.Until) == "4d21h30m" && len(e.Hosts) == 4 && e.State == planner.Lost
 		}},
@@ -107,7 +121,7 @@ func TestRecipesMakeThePlanThatTheirFormsDescribe(t *testing.T) {
 			return last(p).Request == planner.Amounts{500, 2048} && last(p).Use(planner.CPU) == 300 && last(p).Quota == 3 && last(p).Tier == planner.Offline
 		}},
 		{snapshot, "growth", "of=product=shop&in=replicas&percent=10%25", func(p *planner.Plan) bool { return p.Workloads[3].Replicas == 330 && p.Workloads[0].Replicas == 1400 }},
-		{snapshot, "growth", "in=use&percent=-50", func(p *planner.Plan) bool {
+		{snapshot, "growth", "in=CPU use&percent=-50", func(p *planner.Plan) bool {
 			return p.Workloads[0].Use(planner.CPU) == 1840 && p.Workloads[0].Replicas == 1400
 		}},
 		{snapshot, "quota", "quota=ml:batch&kind=GPU (GPUs)&ceiling=16", func(p *planner.Plan) bool { return p.Quotas[7].Ceiling[planner.GPU] == 16000 }},
@@ -135,8 +149,9 @@ func TestARecipeNamesWhatIsWrongWithItsForm(t *testing.T) {
 	p := must(demo.Book().Plan())
 	for _, c := range [][3]string{
 		{"outage", "time=1h", "Host, rack or zone: is needed"},
-		{"outage", "hosts=l4-a&time=Friday", `"Friday" is not a time`},
-		{"growth", "in=use&percent=lots", `"lots" is not a percentage`},
+		{"outage", "hosts=l4-a&time=teatime", `"teatime" is not a time`},
+		{"outage", "hosts=l4-a&time=Friday&length=2", "with its unit"},
+		{"growth", "in=replicas&percent=lots", `"lots" is not a percentage`},
 		{"workload", "name=a&replicas=1&tier=online&quota=shop:prod&cpu=1&memory=1&cpu_usage=60", "needs a unit"},
 	} {
 		if _, err := recipe(p, c[0]).Changes(must(url.ParseQuery(c[1]))); err == nil || !strings.Contains(err.Error(), c[2]) {

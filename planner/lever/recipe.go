@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/shopspring/decimal"
 
@@ -119,29 +120,46 @@ func amount(k planner.Kind, typed string) [2]string {
 	return [2]string{k.Column(), typed}
 }
 
+func moment(p *planner.Plan, typed string) (time.Duration, error) {
+	at, err := p.ParseMoment(typed)
+	if err != nil {
+		return 0, fmt.Errorf("%q %w", typed, err)
+	}
+	return max(0, at), nil
+}
+
+// momentCell is a typed time as a cell holds it. A blank stays blank.
+func momentCell(p *planner.Plan, typed string) (string, error) {
+	if typed == "" {
+		return "", nil
+	}
+	at, err := moment(p, typed)
+	return planner.SpanCell(at), err
+}
+
 func outage(p *planner.Plan) Recipe {
 	return Recipe{Name: "outage", Title: "An outage", Fields: []Field{
 		{Name: "hosts", Label: "Host, rack or zone", Options: places(p), Free: true, Example: cmp.Or(append(places(p), "zone=b")...)},
-		{Name: "time", Label: "When, from the start", Example: "4d20h"},
+		{Name: "time", Label: "When", Example: "day 5, 20:00, or 4d20h"},
 		{Name: "length", Label: "How long", Example: "2h; blank for good", Optional: true},
 	}, make: func(form url.Values) ([]planner.Change, error) {
-		at, err := p.ParseMoment(form.Get("time"))
+		at, err := moment(p, form.Get("time"))
 		if err != nil {
-			return nil, fmt.Errorf("%q %w", form.Get("time"), err)
+			return nil, err
 		}
 		until := ""
 		if typed := form.Get("length"); typed != "" {
 			length, err := planner.ParseSpan(typed)
-			if err != nil {
-				return nil, fmt.Errorf("%q %w", typed, err)
+			if err != nil || planner.IsNumber(typed) {
+				return nil, fmt.Errorf("%q is not a length with its unit; write it like 2h or 30m", typed)
 			}
-			until = planner.SpanCell(max(0, at+length))
+			until = planner.SpanCell(at + length)
 		}
 		name := "outage"
 		for n := 2; slices.ContainsFunc(p.Events, func(e planner.Event) bool { return e.Name == name }); n++ {
 			name = "outage-" + strconv.Itoa(n)
 		}
-		return newRow(planner.Events, name, [2]string{"hosts", form.Get("hosts")}, [2]string{"time", planner.SpanCell(max(0, at))}, [2]string{"until", until}), nil
+		return newRow(planner.Events, name, [2]string{"hosts", form.Get("hosts")}, [2]string{"time", planner.SpanCell(at)}, [2]string{"until", until}), nil
 	}}
 }
 
@@ -150,31 +168,33 @@ func newHosts(p *planner.Plan) Recipe {
 		{Name: "name", Label: "Name", Example: "h100"}, {Name: "count", Label: "How many", Example: "8"}, poolField(p),
 		{Name: "cpu", Label: "Cores each", Example: "96"}, {Name: "memory", Label: "Memory each, GiB", Example: "1024"},
 		{Name: "gpus", Label: "GPUs each", Optional: true}, {Name: "gpu_model", Label: "GPU model", Optional: true},
-		{Name: "from", Label: "Delivery", Example: "3d, or a date", Optional: true},
+		{Name: "zone", Label: "Zone", Optional: true}, {Name: "from", Label: "Delivery", Example: "day 4, or a date", Optional: true},
 		{Name: "cost_per_hour", Label: "Cost each an hour", Optional: true}, {Name: "price", Label: "Price each", Optional: true},
 	}, make: func(form url.Values) ([]planner.Change, error) {
 		cells := [][2]string{{"count", form.Get("count")}, {"pool", form.Get("pool")}, amount(planner.CPU, form.Get("cpu")), amount(planner.Memory, form.Get("memory"))}
-		for _, column := range []string{"gpus", "gpu_model", "from", "cost_per_hour", "price"} {
+		for _, column := range []string{"gpus", "gpu_model", "zone", "cost_per_hour", "price"} {
 			cells = append(cells, [2]string{column, form.Get(column)})
 		}
 		// Where a pool models network every host must give it, so the new ones are like its first.
 		if i := slices.IndexFunc(p.HostRows, func(h planner.HostRow) bool { return h.PoolName == form.Get("pool") && h.Capacity[planner.Network] > 0 }); i >= 0 {
 			cells = append(cells, [2]string{planner.Network.Column(), planner.Network.Cell(p.HostRows[i].Capacity[planner.Network])})
 		}
-		return newRow(planner.Hosts, form.Get("name"), cells...), nil
+		from, err := momentCell(p, form.Get("from"))
+		return newRow(planner.Hosts, form.Get("name"), append(cells, [2]string{"from", from})...), err
 	}}
 }
 
 func retire(p *planner.Plan) Recipe {
 	return Recipe{Name: "retire", Title: "Retire hosts", Fields: []Field{
 		{Name: "hosts", Label: "Row, rack or zone", Options: places(p), Free: true},
-		{Name: "time", Label: "When, from the start", Example: "3d; blank to remove them", Optional: true},
+		{Name: "time", Label: "When", Example: "day 4; blank to remove them", Optional: true},
 	}, make: func(form url.Values) ([]planner.Change, error) {
 		change := planner.Change{Op: planner.RemoveRow, Schema: planner.Hosts, Rows: rows(form.Get("hosts"))}
-		if form.Get("time") != "" {
-			change.Op, change.Column, change.Value = planner.Set, "until", form.Get("time")
+		until, err := momentCell(p, form.Get("time"))
+		if until != "" {
+			change.Op, change.Column, change.Value = planner.Set, "until", until
 		}
-		return []planner.Change{change}, nil
+		return []planner.Change{change}, err
 	}}
 }
 
@@ -213,11 +233,12 @@ func newWorkload(p *planner.Plan) Recipe {
 		if planner.IsNumber(use) {
 			return nil, fmt.Errorf("a CPU use of %s needs a unit; write it like 60%% or 2 cores", use)
 		}
+		start, err := momentCell(p, form.Get("start"))
 		return newRow(planner.Workloads, form.Get("name"), [][2]string{
 			{"replicas", form.Get("replicas")}, {"pool", form.Get("pool")}, {"tier", form.Get("tier")}, {"product", product}, {"env", env},
 			amount(planner.CPU, form.Get("cpu")), amount(planner.Memory, form.Get("memory")), amount(planner.GPU, form.Get("gpus")),
-			{"cpu_usage", use}, {"curve", form.Get("curve")}, {"start", form.Get("start")},
-		}...), nil
+			{"cpu_usage", use}, {"curve", form.Get("curve")}, {"start", start},
+		}...), err
 	}}
 }
 
@@ -226,7 +247,7 @@ func growth(p *planner.Plan) Recipe {
 		{Name: "of", Label: "Product or workload", Example: "blank for all", Free: true, Optional: true, Options: slices.Concat(
 			distinct(p.Workloads, func(w *planner.Workload) string { return pair("product", w.Product) }),
 			distinct(p.Workloads, func(w *planner.Workload) string { return w.Name }))},
-		{Name: "in", Label: "In", Options: []string{"replicas", "use"}},
+		{Name: "in", Label: "In", Options: []string{"replicas", "CPU use", "memory use", "network use", "GPU use"}},
 		{Name: "percent", Label: "By, %", Example: "20"},
 	}, make: func(form url.Values) ([]planner.Change, error) {
 		typed := strings.TrimSpace(strings.TrimSuffix(form.Get("percent"), "%"))
@@ -234,17 +255,10 @@ func growth(p *planner.Plan) Recipe {
 			return nil, fmt.Errorf("%q is not a percentage; write it like 20, or -10 for a fall", form.Get("percent"))
 		}
 		percent, err := decimal.NewFromString(typed)
-		columns := []string{"replicas"}
-		if form.Get("in") == "use" {
-			columns = []string{"cpu_usage", "memory_usage", "network_usage", "gpu_usage"}
-		}
-		var changes []planner.Change
-		for _, column := range columns {
-			changes = append(changes, planner.Change{
-				Op: planner.Scale, Schema: planner.Workloads, Rows: cmp.Or(rows(form.Get("of")), "*"), Column: column, Value: percent.Add(decimal.NewFromInt(100)).String() + "%",
-			})
-		}
-		return changes, err
+		return []planner.Change{{
+			Op: planner.Scale, Schema: planner.Workloads, Rows: cmp.Or(rows(form.Get("of")), "*"),
+			Column: strings.Replace(strings.ToLower(form.Get("in")), " use", "_usage", 1), Value: percent.Shift(-2).Add(decimal.NewFromInt(1)).String(),
+		}}, err
 	}}
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"headroom/planner"
 )
@@ -17,8 +18,16 @@ type Step struct {
 	First, End int // the changes that make it
 }
 
-// Steps puts a list of changes into words.
-func Steps(changes []planner.Change) []Step {
+// Steps puts a list of changes into words. With the date of the plan's start, times read as dates.
+func Steps(changes []planner.Change, start time.Time) []Step {
+	changes = slices.Clone(changes)
+	for i, c := range changes {
+		if column := c.Schema.Column(c.Column); column != nil && column.Form == planner.FormMoment && c.Op == planner.Set && c.Value != "" && !start.IsZero() {
+			if offset, err := planner.ParseSpan(c.Value); err == nil && offset <= planner.MaxHorizon {
+				changes[i].Value = strings.TrimSuffix(start.Add(offset).Format("Mon 2 Jan 15:04:05"), ":00")
+			}
+		}
+	}
 	var steps []Step
 	for first := 0; first < len(changes); {
 		end := first + 1
@@ -32,11 +41,7 @@ func Steps(changes []planner.Change) []Step {
 }
 
 func belongsWith(first, next planner.Change) bool {
-	if first.Schema != next.Schema || first.Rows != next.Rows {
-		return false
-	}
-	isUseGrowth := func(c planner.Change) bool { return c.Op == planner.Scale && strings.HasSuffix(c.Column, "_usage") }
-	return first.Op == planner.AddRow && next.Op == planner.Set || isUseGrowth(first) && isUseGrowth(next) && first.Value == next.Value
+	return first.Op == planner.AddRow && next.Op == planner.Set && first.Schema == next.Schema && first.Rows == next.Rows
 }
 
 func stepWords(c planner.Change, rest []planner.Change) string {
@@ -47,10 +52,6 @@ func stepWords(c planner.Change, rest []planner.Change) string {
 	case planner.RemoveRow:
 		return "Remove " + subject
 	}
-	var columns []string
-	for _, each := range append([]planner.Change{c}, rest...) {
-		columns = append(columns, columnWords(each.Column))
-	}
 	if c.Schema == planner.Workloads && c.Column == "host" && c.Op == planner.Set && c.Value == "" {
 		return "Place " + subject + " afresh"
 	}
@@ -58,7 +59,7 @@ func stepWords(c planner.Change, rest []planner.Change) string {
 		return "Retire " + subject + " at " + c.Value
 	}
 	if subject = Capital(subject); c.Schema != planner.SettingsTable {
-		subject += ": " + list(columns)
+		subject += ": " + columnWords(c.Column)
 	}
 	switch {
 	case c.Op == planner.Scale:

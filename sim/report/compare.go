@@ -70,33 +70,41 @@ type Comparison []Side
 // Letter marks a side in tables and legends.
 func Letter(side int) string { return string(rune('A' + side)) }
 
-// Sentence sums the comparison up: which plans are ok, and which of those costs least.
+// Sentence sums the comparison up: which plans are ok, and what the cheapest of those costs.
 func (c Comparison) Sentence() string {
 	var ok []string
 	best := -1
 	for i, side := range c {
 		if side.Summary.OK {
-			if ok = append(ok, Letter(i)); best < 0 || side.Summary.Cost < c[best].Summary.Cost {
+			if ok = append(ok, Letter(i)); best < 0 || cmp.Or(cmp.Compare(side.Summary.Cost, c[best].Summary.Cost), cmp.Compare(side.Summary.Price, c[best].Summary.Price)) < 0 {
 				best = i
 			}
 		}
 	}
+	sentence := fmt.Sprintf("%s %s nothing at risk.", list(ok), verb(len(ok), "puts", "put"))
 	if best < 0 {
-		return "Every one of these plans puts something at risk."
-	}
-	sentence := fmt.Sprintf("%s %s nothing at risk", list(ok), verb(len(ok), "puts", "put"))
-	if len(ok) < len(c) {
+		sentence = "Every one of these plans puts something at risk."
+	} else if len(ok) < len(c) {
 		sentence = "Only " + sentence
 	}
-	comparable := !slices.ContainsFunc(c, func(s Side) bool { return s.Summary.Horizon != c[0].Summary.Horizon })
-	if extra := c[best].Summary.Cost - c[0].Summary.Cost; !comparable {
-		return sentence + ". Their horizons differ, so their totals cover different spans."
-	} else if best > 0 && c[0].Summary.Cost > 0 {
-		words := "the same as"
-		if math.Abs(extra) > 0.005 {
-			words = Money(math.Abs(extra)) + map[bool]string{true: " more than", false: " less than"}[extra > 0]
+	if slices.ContainsFunc(c, func(s Side) bool { return s.Summary.Horizon != c[0].Summary.Horizon }) {
+		return sentence + " Their horizons differ, so their totals cover different spans."
+	}
+	if best <= 0 || c[0].Summary.Cost == 0 {
+		return sentence
+	}
+	against := func(extra float64) string {
+		switch {
+		case extra > 0.005:
+			return Money(extra) + " more than A"
+		case extra < -0.005:
+			return Money(-extra) + " less than A"
 		}
-		return fmt.Sprintf("%s. %s costs %s A to run.", sentence, Letter(best), words)
+		return "the same as A"
+	}
+	sentence += fmt.Sprintf(" %s costs %s to run", Letter(best), against(c[best].Summary.Cost-c[0].Summary.Cost))
+	if extra := c[best].Summary.Price - c[0].Summary.Price; extra != 0 {
+		sentence += ", and " + against(extra) + " to buy"
 	}
 	return sentence + "."
 }
@@ -104,7 +112,7 @@ func (c Comparison) Sentence() string {
 // bySide adds a column for each side.
 func bySide[R any](c Comparison, fields []field[R], numeric bool, cell func(row R, side int) Cell) []field[R] {
 	for side := range c {
-		fields = append(fields, field[R]{Column{strings.ToLower(Letter(side)), Letter(side), numeric}, func(row R) Cell { return cell(row, side) }})
+		fields = append(fields, field[R]{Column{Key: strings.ToLower(Letter(side)), Title: Letter(side), Numeric: numeric}, func(row R) Cell { return cell(row, side) }})
 	}
 	return fields
 }
@@ -162,7 +170,10 @@ func (c Comparison) FigureTable() *Table {
 
 // InputTable lists the cells in which the plans differ.
 func (c Comparison) InputTable() *Table {
-	type place struct{ table, row, column string }
+	type place struct {
+		schema      *planner.Schema
+		row, column string
+	}
 	type row struct {
 		place
 		first string
@@ -172,7 +183,7 @@ func (c Comparison) InputTable() *Table {
 	placed := map[place]*row{}
 	for side := 1; side < len(c); side++ {
 		for _, d := range planner.Diff(c[0].Plan.Book, c[side].Plan.Book) {
-			at := place{d.Schema.Name, d.Row, d.Column}
+			at := place{d.Schema, d.Row, d.Column}
 			if placed[at] == nil {
 				placed[at] = &row{at, d.Before, map[int]string{}}
 				rows = append(rows, placed[at])
@@ -182,7 +193,8 @@ func (c Comparison) InputTable() *Table {
 	}
 	return tabulate(Table{Name: "inputs", Title: "What differs in the inputs", Empty: "The inputs are the same."}, rows, bySide(c,
 		[]field[*row]{words("input", "Input", func(r *row) Cell {
-			return textCell(strings.TrimSuffix(r.table+" › "+r.row+" › "+r.column, " › "))
+			words := strings.TrimSuffix(Capital(rowNouns[r.schema])+" "+r.row+": "+columnWords(r.column), ": ")
+			return Cell{Text: words, Raw: strings.TrimSuffix(r.schema.Name+"/"+r.row+"/"+r.column, "/")}
 		})}, false,
 		func(r *row, side int) Cell {
 			cell, differs := r.cells[side]
@@ -200,6 +212,18 @@ func (w Workload) harm() Figure {
 	}
 	return Figure{Value: w.Wait, write: Span}
 }
+
+// weight puts harms on one scale: the share of its error budget that a workload spends or, without
+// an SLA, its time waiting as a share of its work.
+func (w Workload) weight(horizon float64) float64 {
+	if w.Spec.HasSLA() {
+		return w.BudgetSpent()
+	}
+	return w.Wait / (float64(max(1, w.Spec.Replicas*w.Spec.Runs)) * max(1, min(horizon, w.Spec.Duration.Seconds())))
+}
+
+// A workload whose weight moves by less than this has neither gained nor lost.
+const leastMove = 0.01
 
 // WorkloadTable lists the workloads that gain or lose against the first plan, those whose risk changes first.
 func (c Comparison) WorkloadTable() *Table {
@@ -227,17 +251,17 @@ func (c Comparison) WorkloadTable() *Table {
 				if first := r.sides[0]; (first != nil && first.AtRisk) != (w != nil && w.AtRisk) {
 					r.flips++
 				} else if first != nil && w != nil && !first.harm().Same(w.harm().Value) {
-					r.moved = max(r.moved, math.Abs(w.BudgetSpent()-first.BudgetSpent()), 1e-12)
+					r.moved = max(r.moved, math.Abs(w.weight(c[0].Summary.Horizon)-first.weight(c[0].Summary.Horizon)))
 				}
 			}
-			if r.flips > 0 || r.moved > 0 {
+			if r.flips > 0 || r.moved >= leastMove {
 				rows = append(rows, r)
 			}
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b *row) int { return cmp.Or(b.flips-a.flips, cmp.Compare(b.moved, a.moved)) })
 	return tabulate(Table{
-		Name: "gains-and-losses", Title: "Who gains and who loses", Empty: "Every workload fares the same.",
+		Name: "gains-and-losses", Title: "Who gains and who loses", Empty: "Every workload fares about the same.",
 		Note: "Worst violation for a workload with an SLA; replica time waiting for one without. A mark means at risk.",
 	}, rows, bySide(c, []field[*row]{words("workload", "Workload", func(r *row) Cell { return textCell(r.name) })}, true,
 		func(r *row, side int) Cell {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"headroom/planner"
 	"headroom/sim"
@@ -69,10 +70,33 @@ func (r *Report) evictionCause(v *sim.Eviction) string {
 		ceiling := r.Plan.Pools[row.Pool].MemoryCeiling(row)
 		return fmt.Sprintf("the host was %s over its %s, and this was first in order, using %s", memory(v.HostMemoryInUse-ceiling), memory(ceiling), memory(v.MemoryInUse))
 	case planner.HostDown:
-		return fmt.Sprintf("the host's state became %v", v.HostState)
+		return r.downCause(v)
 	}
 	by, _ := r.Workload(v.By)
-	return fmt.Sprintf("%s (%v) needed %s", v.By, by.Spec.Tier, Request(by.Spec))
+	obstacle := v.Refusal.String()
+	if v.Lacked != (planner.Amounts{}) {
+		obstacle = "the host was " + amounts(v.Lacked) + " short"
+	}
+	return fmt.Sprintf("%s (%v) needed %s; %s", v.By, by.Spec.Tier, Request(by.Spec), obstacle)
+}
+
+// downCause names the event that took a host down. Without one, it retired or went back to its own state.
+func (r *Report) downCause(v *sim.Eviction) string {
+	index, _ := r.Plan.FindHost(v.Host)
+	now := time.Duration(v.Time*1e9) + time.Microsecond
+	if r.Plan.HostRow(index).Until <= now {
+		return "the host retired"
+	}
+	for _, e := range slices.Backward(r.Plan.Events) {
+		if e.Time <= now && now < e.Until && slices.ContainsFunc(e.Hosts, func(h planner.HostRange) bool { return h.First <= index && index < h.First+h.Count }) {
+			end := "for good"
+			if e.Until != planner.Never {
+				end = "for " + Span((e.Until - e.Time).Seconds())
+			}
+			return fmt.Sprintf("%s left the host %v %s", strings.TrimSpace("the event "+e.Name), e.State, end)
+		}
+	}
+	return fmt.Sprintf("the host went back to being %v", v.HostState)
 }
 
 // EvictedTable sums evictions by workload and reason.

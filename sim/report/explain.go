@@ -21,6 +21,8 @@ func (r *Report) Standing(w Workload) string {
 		return fmt.Sprintf("%s is left with %s waiting", w.Name, Count(w.Waiting, "replica"))
 	case w.WorstViolation != nil:
 		return fmt.Sprintf("%s meets its %s SLA", w.Name, Percent(w.Spec.SLATarget))
+	case w.Finish != nil && w.FirstStart == nil && w.Wait > 0:
+		return w.Name + " reaches its end without ever having run"
 	case w.Finish != nil:
 		return fmt.Sprintf("%s finishes %s", w.Name, r.when(*w.Finish))
 	case w.FirstStart == nil && w.Waiting == 0:
@@ -36,10 +38,16 @@ func (r *Report) Why(w Workload) string {
 		sentences = append(sentences, fmt.Sprintf("It is waiting or slow for %s of %s, where %s is allowed.",
 			Percent(*w.WorstViolation), r.slaWindow(*w.WorstWindowAt), Percent(1-w.Spec.SLATarget)))
 	}
+	if !w.Spec.HasSLA() && w.Wait > 0 {
+		sentences = append(sentences, fmt.Sprintf("Its replicas wait for %s in all.", Span(w.Wait)))
+	}
+	unfinished := slices.IndexFunc(w.Spec.After, func(leader int32) bool { return r.Workloads[leader].Finish == nil })
 	if len(w.Causes) > 0 {
 		sentences = append(sentences, "The main cause is "+MainCause(w)+".")
+	} else if unfinished >= 0 && w.FirstStart == nil {
+		sentences = append(sentences, fmt.Sprintf("It never starts, because %s never finishes.", r.Workloads[w.Spec.After[unfinished]].Name))
 	} else if w.MissedDeadlines > 0 {
-		sentences = append(sentences, "It never waits for a host: its work, and that of the tasks before it, takes too long.")
+		sentences = append(sentences, "It never waits for a host itself, so the time goes on its own work or on the tasks before it.")
 	}
 	if w.WaitReason != nil && w.NoFit == nil {
 		sentences = append(sentences, fmt.Sprintf("At the end %s still %s: %s.", Count(w.Waiting, "replica"), verb(w.Waiting, "waits", "wait"), *w.WaitReason))
@@ -81,20 +89,26 @@ func MainCause(w Workload) string {
 		return "wanting more CPU than its own cap"
 	}
 	if i := slices.IndexFunc(w.Causes, func(c sim.Cause) bool { return c.Reason == main.Reason && c.Neighbour != "" }); i >= 0 {
+		if share := w.Causes[i].Seconds / byReason[main.Reason]; share <= 0.5 {
+			return fmt.Sprintf("%s from several neighbours, led by %s (%s)", main.Reason, w.Causes[i].Neighbour, Percent(share))
+		}
 		return main.Reason + ", mostly from " + w.Causes[i].Neighbour
 	}
 	return main.Reason
 }
 
 // Request writes what one replica asks for.
-func Request(w *planner.Workload) string {
+func Request(w *planner.Workload) string { return cmp.Or(amounts(w.Request), "nothing") }
+
+// amounts lists the kinds that there is some of.
+func amounts(of planner.Amounts) string {
 	var parts []string
 	for _, k := range planner.Kinds {
-		if w.Request[k] > 0 {
-			parts = append(parts, Amount(k, float64(w.Request[k])))
+		if of[k] > 0 {
+			parts = append(parts, Amount(k, float64(of[k])))
 		}
 	}
-	return cmp.Or(list(parts), "nothing")
+	return list(parts)
 }
 
 // failing says what a host does that fails each condition: for one host, and for several.
@@ -119,7 +133,7 @@ func NoFitWords(w *planner.Workload, n *sim.NoFit) string {
 	if n.Nearest == nil {
 		return text + ", and its pool has no active host"
 	}
-	var counts, gaps []string
+	var counts []string
 	for i, f := range n.Failed {
 		subject := planner.Grouped(int64(f.Hosts))
 		if i == 0 {
@@ -127,13 +141,12 @@ func NoFitWords(w *planner.Workload, n *sim.NoFit) string {
 		}
 		counts = append(counts, subject+" "+failingWords(f.Condition, f.Hosts))
 	}
+	var short planner.Amounts
 	for _, k := range planner.Kinds {
-		if short := *n.Nearest.Short.Of(k); short > 0 {
-			gaps = append(gaps, Amount(k, float64(short)))
-		}
+		short[k] = *n.Nearest.Short.Of(k)
 	}
-	miss := "is " + list(gaps) + " short"
-	if gaps == nil && len(n.Nearest.Failed) > 0 {
+	miss := "is " + amounts(short) + " short"
+	if short == (planner.Amounts{}) && len(n.Nearest.Failed) > 0 {
 		miss = failingWords(n.Nearest.Failed[0], 1)
 	}
 	return fmt.Sprintf("%s; %s; the nearest, %s, %s", text, list(counts), n.Nearest.Host, miss)

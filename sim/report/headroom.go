@@ -16,15 +16,21 @@ type Supply struct {
 	Pool     int
 	PoolName string
 	Kind     planner.Kind
+	planOK   bool
 }
 
-// Supplies lists each kind that each pool has.
+func (s Supply) link() Link { return Link{To: ToPool, Name: s.PoolName, Kind: &s.Kind} }
+
+// fullest is the most of it that is ever sold or wanted, as a share.
+func (s Supply) fullest() float64 { return max(*s.PeakSold, *s.PeakWanted) }
+
+// Supplies lists each kind that each pool ever has in service.
 func (r *Report) Supplies() []Supply {
 	var supplies []Supply
 	for i := range r.Pools {
 		for _, k := range planner.Kinds {
 			if s := r.Pools[i].Of(k); s.PeakSold != nil {
-				supplies = append(supplies, Supply{s, i, r.Pools[i].Name, k})
+				supplies = append(supplies, Supply{s, i, r.Pools[i].Name, k, r.Summary.OK})
 			}
 		}
 	}
@@ -54,7 +60,7 @@ func tightest(supplies []Supply) (Supply, bool) {
 	}
 	runsOut := func(s Supply) float64 { return *cmp.Or(s.RunsOutAt, new(math.Inf(1))) }
 	return slices.MinFunc(supplies, func(a, b Supply) int {
-		return cmp.Or(cmp.Compare(runsOut(a), runsOut(b)), cmp.Compare(max(*b.PeakSold, *b.PeakWanted), max(*a.PeakSold, *a.PeakWanted)))
+		return cmp.Or(cmp.Compare(runsOut(a), runsOut(b)), cmp.Compare(b.fullest(), a.fullest()))
 	}), true
 }
 
@@ -73,7 +79,15 @@ func (s Supply) soldStatus() Status {
 }
 
 // Status is the worse of how much is sold and how much is wanted.
-func (s Supply) Status() Status { return max(Good, s.soldStatus(), statusOf(*s.PeakWanted)) }
+func (s Supply) Status() Status { return max(Good, s.soldStatus(), s.wantedStatus()) }
+
+// wantedStatus is no worse than Tight in a plan that is ok: a shortage that hurts nobody is no fault.
+func (s Supply) wantedStatus() Status {
+	if s.planOK {
+		return min(Tight, statusOf(*s.PeakWanted))
+	}
+	return statusOf(*s.PeakWanted)
+}
 
 // HeadroomSentence answers for one supply: how much is left to sell, and whether there is enough to use.
 func (r *Report) HeadroomSentence(s Supply) string {
@@ -99,21 +113,21 @@ func (r *Report) PoolTable() *Table {
 		return figure(key, title, func(s Supply) Cell { return amountCell(s.Kind, *of(s)) })
 	}
 	return tabulate(Table{
-		Name: "pools", Keys: 2, Title: "Pools", Empty: "There are no hosts yet.",
+		Name: "pools", Keys: 2, Title: "Pools", Empty: "No host is ever active.",
 		Note: "Sellable is capacity × the oversell ratio, and headroom is sellable less sold. Capacity and sellable are those at the end.",
 	}, r.Supplies(),
-		words("pool", "Pool", func(s Supply) Cell { return linkCell(ToPool, s.PoolName) }),
+		words("pool", "Pool", func(s Supply) Cell { return Cell{Text: s.PoolName, Raw: s.PoolName, Link: s.link()} }),
 		words("kind", "Kind", func(s Supply) Cell { return kindCell(s.Kind) }),
-		amount("capacity", "Capacity", func(s Supply) *int64 { return s.Capacity }),
-		amount("sellable", "Sellable", func(s Supply) *int64 { return s.Sellable }),
+		amount("capacity", "Capacity", func(s Supply) *int64 { return s.Capacity }).minor(),
+		amount("sellable", "Sellable", func(s Supply) *int64 { return s.Sellable }).minor(),
 		amount("sold", "", func(s Supply) *int64 { return s.Sold }),
 		amount("headroom", "", func(s Supply) *int64 { return s.Headroom }),
 		amount("min_headroom", "Least headroom", func(s Supply) *int64 { return s.MinHeadroom }),
-		words("min_headroom_at_s", "When", func(s Supply) Cell { return r.Clock.cell(*s.MinHeadroomAt) }),
+		words("min_headroom_at_s", "When", func(s Supply) Cell { return r.Clock.cell(*s.MinHeadroomAt) }).minor(),
 		figure("peak_sold_share", "Peak sold", func(s Supply) Cell { return barCell(*s.PeakSold).with(s.soldStatus()) }),
-		figure("peak_wanted_share", "Peak wanted", func(s Supply) Cell { return barCell(*s.PeakWanted).with(statusOf(*s.PeakWanted)) }),
+		figure("peak_wanted_share", "Peak wanted", func(s Supply) Cell { return barCell(*s.PeakWanted).with(s.wantedStatus()) }),
 		figure("mean_wanted", "", func(s Supply) Cell { return amountCell(s.Kind, *s.MeanWanted) }),
-		figure("mean_granted", "Mean granted", func(s Supply) Cell { return amountCell(s.Kind, *s.MeanGranted) }),
+		figure("mean_granted", "Mean granted", func(s Supply) Cell { return amountCell(s.Kind, *s.MeanGranted) }).minor(),
 	)
 }
 
@@ -131,21 +145,31 @@ func (r *Report) hostsIn(pool int) []int {
 	return hosts
 }
 
-// HostTable lists a pool's hosts, busiest first.
-func (r *Report) HostTable(pool int) *Table {
+// HostTable lists a pool's hosts, those that want most of a kind first.
+func (r *Report) HostTable(pool int, k planner.Kind) *Table {
 	hosts, all := r.hostsIn(pool), r.Detail.Hosts
-	slices.SortStableFunc(hosts, func(a, b int) int { return cmp.Compare(all[b].PeakCPU, all[a].PeakCPU) })
-	return tabulate(Table{Name: "hosts", Title: "Hosts, busiest first", Note: "Shares are of the host's real capacity.", Empty: "This pool has no hosts."}, hosts,
+	peaks := make([]float64, len(all))
+	for _, h := range hosts {
+		if peaks[h] = all[h].PeakCPU; k != planner.CPU {
+			peaks[h] = float64(max(0, slices.Max(append([]int16{0}, all[h].Heat[k]...)))) / 1000
+		}
+	}
+	slices.SortStableFunc(hosts, func(a, b int) int { return cmp.Compare(peaks[b], peaks[a]) })
+	fields := []field[int]{
 		words("host", "Host", func(h int) Cell { return linkCell(ToHost, all[h].Name) }),
 		words("pool", "", func(h int) Cell { return textCell(r.Plan.HostRow(h).PoolName) }),
-		words("zone", "Zone", func(h int) Cell { return textCell(r.Plan.HostRow(h).Zone) }),
+		words("zone", "Zone", func(h int) Cell { return textCell(r.Plan.HostRow(h).Zone) }).minor(),
 		figure("peak_cpu_wanted_share", "Peak CPU wanted", func(h int) Cell { return barCell(all[h].PeakCPU).with(statusOf(all[h].PeakCPU)) }),
-		words("peak_cpu_at_s", "When", func(h int) Cell { return r.Clock.cell(all[h].PeakCPUAt) }),
-		figure("mean_cpu_granted_share", "Mean CPU", func(h int) Cell { return shareCell(all[h].MeanCPU) }),
+		words("peak_cpu_at_s", "When", func(h int) Cell { return r.Clock.cell(all[h].PeakCPUAt) }).minor(),
+		figure("mean_cpu_granted_share", "Mean CPU", func(h int) Cell { return shareCell(all[h].MeanCPU) }).minor(),
 		figure("peak_memory_share", "Peak memory", func(h int) Cell { return barCell(all[h].PeakMemory).with(statusOf(all[h].PeakMemory)) }),
 		figure("slow_s", "Replica time slow", func(h int) Cell { return spanCell(all[h].Slow) }),
 		figure("evictions", "Evictions", func(h int) Cell { return countCell(all[h].Evictions) }),
-	)
+	}
+	if k == planner.Network || k == planner.GPU {
+		fields = slices.Insert(fields, 3, figure("peak_"+k.Stem()+"_wanted_share", fmt.Sprintf("Peak %v wanted", k), func(h int) Cell { return barCell(peaks[h]).with(statusOf(peaks[h])) }))
+	}
+	return tabulate(Table{Name: "hosts", Title: "Hosts, busiest first", Note: "Shares are of the host's real capacity.", Empty: "This pool has no hosts."}, hosts, fields...)
 }
 
 // ResidentTable lists who is on the watched host, first to be evicted first.

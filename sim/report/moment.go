@@ -2,9 +2,7 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"strings"
-	"time"
 
 	"headroom/planner"
 	"headroom/sim"
@@ -22,16 +20,14 @@ func (r *Report) HostSentence(watch *sim.HostWatch) (lead, detail string) {
 			Amount(planner.Memory, watch.Wanted[planner.Memory]), Amount(planner.Memory, float64(row.Capacity[planner.Memory])))
 }
 
-// MomentCell writes a moment as a plan would, to the microsecond.
-func MomentCell(seconds float64) string {
-	return planner.SpanCell(time.Duration(math.Round(seconds*1e6)) * time.Microsecond)
-}
-
 // MomentSentences explain, with numbers, why a workload's replicas are waiting or slow at one moment.
 func (r *Report) MomentSentences(m *sim.WorkloadMoment) []string {
 	w := &r.Plan.Workloads[m.Workload]
-	sentences := []string{fmt.Sprintf("%s running, %s of them slow; %s waiting.",
-		planner.Grouped(int64(m.Running)), planner.Grouped(int64(len(m.Slow))), planner.Grouped(int64(m.Queued+m.Restarting)))}
+	running := planner.Grouped(int64(m.Running)) + " running"
+	if w.HasSLA() {
+		running += fmt.Sprintf(", %s of them slow", planner.Grouped(int64(len(m.Slow))))
+	}
+	sentences := []string{fmt.Sprintf("%s; %s waiting.", running, planner.Grouped(int64(m.Queued+m.Restarting)))}
 	if m.Queued > 0 {
 		sentences = append(sentences, fmt.Sprintf("%s %s (%v): %s.", Count(m.Queued, "replica"), verb(m.Queued, "waits", "wait"), m.Reason, r.waitWords(w, m)))
 	}

@@ -31,6 +31,8 @@ func (r *Report) quotaUses() []quotaUse {
 	return uses
 }
 
+func (q quotaUse) link() Link { return Link{To: ToQuota, Name: q.name, Kind: &q.kind} }
+
 // share is the peak as a share of the ceiling; 0 without one.
 func (q quotaUse) share() float64 {
 	if q.Ceiling == nil || q.Peak == 0 {
@@ -86,7 +88,7 @@ func ceilingCell(k planner.Kind, ceiling int64) Cell {
 func (r *Report) QuotaTable() *Table {
 	return tabulate(Table{Name: "quotas", Keys: 2, Title: "Use against ceiling, fullest first", Note: "A quota counts the requests of its running replicas, in every pool.", Empty: "No quota caps anything or has anything in use."},
 		r.quotaUses(),
-		words("quota", "Quota", func(q quotaUse) Cell { return linkCell(ToQuota, q.name) }),
+		words("quota", "Quota", func(q quotaUse) Cell { return Cell{Text: q.name, Raw: q.name, Link: q.link()} }),
 		words("kind", "Kind", func(q quotaUse) Cell { return kindCell(q.kind) }),
 		figure("ceiling", "Ceiling", func(q quotaUse) Cell { return ceilingCell(q.kind, r.Plan.Quotas[q.index].Ceiling[q.kind]) }),
 		figure("peak", "Peak", func(q quotaUse) Cell { return amountCell(q.kind, q.Peak) }),
@@ -96,8 +98,8 @@ func (r *Report) QuotaTable() *Table {
 			}
 			return barCell(q.share()).with(statusOf(q.share()))
 		}),
-		words("peak_at_s", "When", func(q quotaUse) Cell { return r.Clock.cell(q.PeakAt) }),
-		figure("used", "At the end", func(q quotaUse) Cell { return amountCell(q.kind, q.Used) }),
+		words("peak_at_s", "When", func(q quotaUse) Cell { return r.Clock.cell(q.PeakAt) }).minor(),
+		figure("used", "At the end", func(q quotaUse) Cell { return amountCell(q.kind, q.Used) }).minor(),
 	)
 }
 
@@ -175,6 +177,18 @@ func (r *Report) RefusalTable() *Table {
 	)
 }
 
+// headroomFor is the most that one of the pools in which a product asks for a kind always has left to sell.
+func (r *Report) headroomFor(request planner.QuotaRequest) (most *int64) {
+	for i := range r.Plan.Workloads {
+		if w := &r.Plan.Workloads[i]; w.Product == request.Product && w.Env == request.Env && w.Request[request.Kind] > 0 {
+			if left := r.Pools[w.Pool].Of(request.Kind).MinHeadroom; left != nil && (most == nil || *left > *most) {
+				most = left
+			}
+		}
+	}
+	return most
+}
+
 // GrantTable answers a batch of quota requests, on top of each quota's peak use.
 func (r *Report) GrantTable(requests []planner.QuotaRequest) *Table {
 	peaks := make([]planner.Amounts, len(r.Quotas))
@@ -182,16 +196,21 @@ func (r *Report) GrantTable(requests []planner.QuotaRequest) *Table {
 		peaks[q.index][q.kind] = q.Peak
 	}
 	answers := r.Plan.CheckQuotaRequests(peaks, requests)
-	return tabulate(Table{Name: "requests", Title: "Answers", Note: "Checked in order, on top of each quota's peak use. A refused request uses no quota."}, upTo(len(requests)),
+	return tabulate(Table{Name: "requests", Title: "Answers", Note: "A refused request uses no quota. Quota is not supply: to see whether hosts can take it, add it as a new workload."}, upTo(len(requests)),
 		words("quota", "Quota", func(i int) Cell { return textCell(requests[i].Product + ":" + requests[i].Env) }),
 		words("kind", "Kind", func(i int) Cell { return kindCell(requests[i].Kind) }),
 		figure("amount", "Amount", func(i int) Cell { return amountCell(requests[i].Kind, requests[i].Amount) }),
 		words("answer", "Answer", func(i int) Cell {
 			if answers[i].Refusal == "" {
-				return textCell("granted").with(Good)
+				return textCell("within quota").with(Good)
 			}
 			return textCell(answers[i].Refusal).with(Bad)
 		}),
-		figure("left", "Left afterwards", func(i int) Cell { return ceilingCell(requests[i].Kind, answers[i].Left) }),
+		figure("left", "Quota left", func(i int) Cell { return ceilingCell(requests[i].Kind, answers[i].Left) }),
+		figure("min_headroom", "Least headroom where it runs", func(i int) Cell {
+			return ifSet(r.headroomFor(requests[i]), func(left int64) Cell {
+				return amountCell(requests[i].Kind, left).with(statusIf(left < requests[i].Amount, Tight))
+			})
+		}),
 	)
 }

@@ -92,7 +92,7 @@ func (r *Report) Tables() []*Table {
 		r.RefusalTable(), r.EvictionTable(Link{}), r.EvictedTable(), r.CandidateTable(), r.ConflictTable(),
 	}
 	if r.Detail != nil {
-		tables = append(tables, r.HostTable(AllPools), r.TimelineTable())
+		tables = append(tables, r.HostTable(AllPools, planner.CPU), r.TimelineTable())
 	}
 	return tables
 }

@@ -70,6 +70,9 @@ func TestTheVerdictSaysWhoIsHurtWhatRunsOutAndWhatItRestsOn(t *testing.T) {
 		"2 services miss their SLA; CPU in pool default runs out first, on Tuesday 20:10.": {
 			oneHost, "pools: name,cpu_ratio; default,4", "settings: name,value; start,2027-03-01; horizon,3d", "curves: curve,time,value; c,0,0.1; c,1d20h10m,1",
 			"workloads: name,cpu_cores,curve; a,8,c; b,8,c"},
+		"1 service misses its SLA; the main cause is waiting (no host fits).":  {oneHost, "workloads: name,cpu_cores,selector; picky,1,disk=ssd"},
+		"1 service misses its SLA; the main cause is waiting (pool sold out).": {"hosts: name,cpu_cores,memory_gib,state; h,8,16,lost", "workloads: name,cpu_cores; web,1"},
+		"1 service misses its SLA; pool gpu has no hosts.":                     {"hosts: name,pool,count,cpu_cores,memory_gib; g,gpu,0,8,16", "workloads: name,cpu_cores; web,1"},
 		"1 task misses a deadline and 1 workload is left waiting;": {
 			oneHost, "workloads: name,tier,cpu_cores,duration,deadline; late,offline,1,2h,1h; huge,offline,9,1h,"},
 		"1 pool is sold past its limit and 1 quota is passed;": {
@@ -80,6 +83,38 @@ func TestTheVerdictSaysWhoIsHurtWhatRunsOutAndWhatItRestsOn(t *testing.T) {
 	if measured := replayed(sim.Options{}, oneHost, "workloads: name,cpu_cores,cpu_usage; web,1,40%"); measured.Verdict().Basis != "" {
 		t.Errorf("a measured plan says %q", measured.Verdict().Basis)
 	}
+}
+
+func TestANeighbourIsBlamedForMostOnlyIfItCausedMost(t *testing.T) {
+	r := replayed(sim.Options{}, oneHost, "pools: name,cpu_ratio; default,2", "workloads: name,tier,cpu_cores,start,end; it,online,8,,; a,offline,8,0,2h; b,offline,8,2h,210m; c,offline,8,4h,330m")
+	it, _ := r.Workload("it")
+	expect(t, MainCause(it), "CPU contention from several neighbours, led by a (40%)")
+}
+
+func TestWorkloadsThatNeverRanAreNotSaidToHaveFinished(t *testing.T) {
+	r := replayed(sim.Options{}, oneHost, "workloads: name,tier,cpu_cores,end,duration,after,deadline; svc,offline,9,5h,,,; first,offline,9,,1h,,; second,offline,1,,1h,first,2h")
+	svc, _ := r.Workload("svc")
+	second, _ := r.Workload("second")
+	expect(t, r.Standing(svc), "svc reaches its end without ever having run")
+	expect(t, r.Why(second), "It never starts, because first never finishes.")
+	if expect(t, r.RiskSentence(), "2 workloads are late or left waiting."); r.RiskStatus() != Bad {
+		t.Error("the risk page is not marked")
+	}
+}
+
+func TestTilesCompareLikeWithLike(t *testing.T) {
+	sold := func(ratio, horizon, hosts string) *Report {
+		return replayed(sim.Options{}, hosts, "pools: name,cpu_ratio; default,"+ratio, "settings: name,value; horizon,"+horizon, "workloads: name,replicas,cpu_cores,memory_gib; web,4,4,3")
+	}
+	baseline := sold("1", "1h", oneHost)
+	// Overselling leaves more to sell, which is no gain while twice the CPU is wanted.
+	if tile := sold("8", "1h", oneHost).Tiles(baseline)[0]; tile.Value != "75%" || tile.Was != "0%" || tile.Status != Bad || tile.Trend != Plain {
+		t.Errorf("got %+v", tile)
+	}
+	if tile := sold("1", "2h", oneHost).Tiles(baseline)[3]; tile.Was != "1 in 1 h" || tile.Trend != Plain {
+		t.Errorf("got %+v", tile)
+	}
+	expect(t, sold("1", "1h", oneHost+"; new,8,16,").Tiles(baseline)[3].Detail, "1 host has no cost_per_hour")
 }
 
 func TestEveryWaitAndSlowdownIsExplainedWithNumbers(t *testing.T) {
@@ -113,7 +148,7 @@ func TestEveryEvictionIsExplainedWithNumbers(t *testing.T) {
 	for _, want := range []string{
 		`3600,leaky,1,h,own memory limit,,"it used 3 GiB, which is 2 GiB above its limit"`,
 		`7200,spare,1,h,memory pressure,,"the host was 2 GiB over its 16 GiB, and this was first in order, using 4 GiB"`,
-		`10800,batch,1,h,preempted,room,room (online-critical) needed 6 cores`, `14400,room,1,h,host down,,the host's state became rebooted`,
+		`10800,batch,1,h,preempted,room,room (online-critical) needed 6 cores; the host was 4 cores short`, `14400,room,1,h,host down,,the event left the host rebooted for good`,
 	} {
 		expect(t, csvOf(r.EvictionTable(Link{})), want)
 	}
@@ -136,7 +171,7 @@ func TestQuotaRequestsAreAnsweredOnTopOfThePeak(t *testing.T) {
 		return planner.QuotaRequest{Product: "p", Env: "e", Kind: planner.CPU, Amount: millicores}
 	}
 	expect(t, csvOf(r.GrantTable([]planner.QuotaRequest{ask(5000), ask(4000), ask(1)})),
-		"5000,quota exceeded,4000\np:e,cpu_millicore,4000,granted,0\np:e,cpu_millicore,1,quota exceeded,0\n")
+		"5000,quota exceeded,4000,2000\np:e,cpu_millicore,4000,within quota,0,2000\np:e,cpu_millicore,1,quota exceeded,0,2000\n")
 	expect(t, csvOf(r.PromiseTable()), "cpu_millicore,10000,8000,8000,1.25,0\n")
 }
 
@@ -158,14 +193,14 @@ func TestEveryTableIsWholeAndGuardsFormulas(t *testing.T) {
 func TestChangesAreToldInPlainWords(t *testing.T) {
 	var words []string
 	for _, step := range Steps(must(planner.ParseChanges([]string{
-		"pools/a%2Fb/guaranteed_cpu_millicore=16000cores", "hosts/a100/count+=-2", "workloads/*/cpu_usage*=1.2", "workloads/*/memory_usage*=1.2", "workloads/*/host=",
+		"pools/a%2Fb/guaranteed_cpu_millicore=16000cores", "hosts/a100/count+=-2", "workloads/*/cpu_usage*=1.2", "workloads/*/host=",
 		"+hosts/new", "hosts/new/count=2", "hosts/new/memory_mib=2048", "-hosts/zone=b", "hosts/gpu_model=/count*=50%", "settings/horizon/value=30d", "hosts/old/until=3d",
-	}))) {
+	})), time.Time{}) {
 		words = append(words, step.Words)
 	}
 	expect(t, strings.Join(words, "\n"), `Pool a/b: guaranteed CPU set to 16,000 cores
 Hosts a100: count down by 2
-All workloads: CPU use and memory use up 20%
+All workloads: CPU use up 20%
 Place all workloads afresh
 Add hosts new: count 2, memory 2 GiB
 Remove hosts with zone b
@@ -181,7 +216,7 @@ func TestAComparisonGivesInputsDeltasAndWhoGains(t *testing.T) {
 	}
 	c := Comparison{side("1", "10h"), side("3", "10h"), side("2", "10h")}
 	expect(t, c.Sentence(), "Only B and C put nothing at risk. C costs 10 more than A to run.")
-	expect(t, csvOf(c.InputTable()), "input,a,b,c\nhosts › h › count,1,3,2\n")
+	expect(t, csvOf(c.InputTable()), "input,a,b,c\nhosts/h/count,1,3,2\n")
 	expect(t, csvOf(c.FigureTable()), "cost,10,30,20\nmin_headroom/default/cpu_millicore,2000,12000,4000\n")
 	if gains := c.WorkloadTable(); gains.Len != 1 || gains.Row(0)[1].Status != Bad || gains.Row(0)[2].Aside != "−50%" || gains.Row(0)[2].Trend != Good {
 		t.Errorf("got %+v", gains.Row(0))

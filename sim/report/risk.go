@@ -9,8 +9,20 @@ import (
 	"headroom/sim"
 )
 
-// RiskSentence answers for the SLA risk page.
+// RiskSentence answers for the SLA risk page. Late and stuck workloads come first if no SLA is missed.
 func (r *Report) RiskSentence() string {
+	others := len(r.workloadsWhere(func(w Workload) bool { return w.AtRisk && !w.MissesSLA }))
+	late := fmt.Sprintf("%s %s late or left waiting.", Count(others, "workload"), verb(others, "is", "are"))
+	switch others {
+	case 0:
+		return r.slaSentence()
+	case r.Summary.WorkloadsAtRisk:
+		return late + " " + r.slaSentence()
+	}
+	return r.slaSentence() + " Besides, " + late
+}
+
+func (r *Report) slaSentence() string {
 	judged := r.workloadsWhere(func(w Workload) bool { return w.WorstViolation != nil })
 	if len(judged) == 0 {
 		return "No workload with an SLA is due in this replay."
@@ -29,9 +41,9 @@ func (r *Report) RiskSentence() string {
 	return "Every SLA is met, and no workload spends any of its error budget."
 }
 
-// RiskStatus is Bad if any SLA is missed, Good if all are met, and Plain if there are none.
+// RiskStatus is Bad if anything is at risk, Good if every SLA is met, and Plain if there are none.
 func (r *Report) RiskStatus() Status {
-	if slices.ContainsFunc(r.Workloads, func(w sim.WorkloadResult) bool { return w.MissesSLA }) {
+	if r.Summary.WorkloadsAtRisk > 0 {
 		return Bad
 	}
 	return statusIf(r.Summary.SLAViolation != nil, Good)
@@ -40,9 +52,12 @@ func (r *Report) RiskStatus() Status {
 // Status is Bad for a workload at risk, and otherwise Good.
 func (w Workload) Status() Status { return max(Good, statusIf(w.AtRisk, Bad)) }
 
+// A target of 100% has no budget, so any violation spends it without end.
+const mostBudgetShown = 10_000
+
 func budgetWords(w Workload) string {
 	switch spent := w.BudgetSpent(); {
-	case spent >= 1e4:
+	case spent >= mostBudgetShown:
 		return "over 10,000×"
 	case spent >= 2:
 		return Number(spent) + "×"
@@ -81,13 +96,15 @@ func (r *Report) SLATable() *Table {
 		Name: "sla-risk", Keys: 1, Title: "Workloads by error budget spent", Empty: "No workload with an SLA is due in this replay.",
 		Note: fmt.Sprintf("Violation is time waiting or slow ÷ time due, in the worst window of %s. The budget is 1 − the target.", Span(r.Plan.Settings.SLAWindow.Seconds())),
 	}, r.workloadsWhere(func(w Workload) bool { return w.WorstViolation != nil }),
-		nameField(), riskField(),
-		words("tier", "Tier", func(w Workload) Cell { return textCell(w.Spec.Tier.String()) }),
-		figure("sla_target", "Target", func(w Workload) Cell { return shareCell(w.Spec.SLATarget) }),
+		nameField(), riskField().minor(),
+		words("tier", "Tier", func(w Workload) Cell { return textCell(w.Spec.Tier.String()) }).minor(),
+		figure("sla_target", "Target", func(w Workload) Cell { return shareCell(w.Spec.SLATarget) }).minor(),
 		figure("worst_violation", "Violation", func(w Workload) Cell { return shareCell(*w.WorstViolation) }),
 		figure("budget_spent", "Budget spent", func(w Workload) Cell {
 			cell := barCell(w.BudgetSpent()).with(statusIf(w.MissesSLA, Bad))
-			cell.Text = budgetWords(w)
+			if w.BudgetSpent() >= mostBudgetShown {
+				cell.Text = "over " + Percent(mostBudgetShown)
+			}
 			return cell
 		}),
 		figure("wait_s", "", func(w Workload) Cell { return spanCell(w.Wait) }),

@@ -78,7 +78,7 @@ func (r *Report) levelTimeline(title string, g sim.Grid, levels *sim.Levels, k p
 		series = append(series, Series{Key: "wanted", Title: "Wanted", Values: tidy(l.Wanted)}, Series{Key: "granted", Title: "Granted", Values: tidy(l.Granted)})
 	}
 	t := r.amountTimeline(k.Stem()+"-over-time", title, g, k, series)
-	t.Note = fmt.Sprintf("Each point is the worst of its %s: the least supply and the most demand.", Span(g.Step))
+	t.Note = fmt.Sprintf("Each point is the worst of its %s: the least supply and the most demand. Drag across it to zoom.", Span(g.Step))
 	// Under a supply ten times its size, demand would be a flat line.
 	if demand := max(slices.Max(l.Sold), slices.Max(l.Wanted)); demand > 0 && slices.Min(l.Capacity) > 10*demand {
 		t.Series[0].Hidden, t.Series[1].Hidden, t.Unit = true, true, UnitFor(k, demand/2)

@@ -26,6 +26,7 @@ type Column struct {
 	Key     string // in CSV, with the unit of its raw values
 	Title   string // blank for a column that only CSV has
 	Numeric bool
+	Minor   bool // a narrow screen leaves it out
 }
 
 // Cell is one value, for people and for programs.
@@ -54,7 +55,8 @@ const (
 type Link struct {
 	To   Place
 	Name string
-	At   *float64 // the moment to look at; nil for the worst
+	At   *float64      // the moment to look at; nil for the worst
+	Kind *planner.Kind // of a pool or a quota; nil for the tightest
 }
 
 // Place is a kind of page.
@@ -94,11 +96,16 @@ type field[R any] struct {
 }
 
 func words[R any](key, title string, cell func(R) Cell) field[R] {
-	return field[R]{Column{key, title, false}, cell}
+	return field[R]{Column{Key: key, Title: title}, cell}
 }
 
 func figure[R any](key, title string, cell func(R) Cell) field[R] {
-	return field[R]{Column{key, title, true}, cell}
+	return field[R]{Column{Key: key, Title: title, Numeric: true}, cell}
+}
+
+func (f field[R]) minor() field[R] {
+	f.Minor = true
+	return f
 }
 
 // tabulate completes a table from its rows and fields.

@@ -39,10 +39,10 @@ func (r *Report) Text() string {
 		line(verdict.Basis)
 	}
 	line()
-	for _, tile := range r.Tiles() {
+	for _, tile := range r.Tiles(nil) {
 		line(tile.Title, tile.Value, tile.Detail)
 	}
-	for i, finding := range r.Findings(3) {
+	for i, finding := range r.Findings(3, nil) {
 		if i == 0 {
 			line()
 		}

@@ -85,21 +85,43 @@ func (r *Report) failures() []string {
 	return phrases
 }
 
+// limit names what runs out or comes closest. Where that is not why the plan fails, it names the cause instead.
 func (r *Report) limit() string {
-	s, ok := r.Tightest()
-	if !ok {
-		return ""
+	worst := r.atRisk(nil)
+	for _, w := range worst {
+		if pool := &r.Plan.Pools[w.Spec.Pool]; pool.Hosts == 0 {
+			return fmt.Sprintf("pool %s has no hosts", pool.Name)
+		}
 	}
+	s, ok := r.Tightest()
 	subject := fmt.Sprintf("%v in pool %s", s.Kind, s.PoolName)
 	switch {
-	case s.RunsOutAt != nil && r.Summary.OK:
-		return fmt.Sprintf("%s is fully taken %s", subject, r.when(*s.RunsOutAt))
-	case s.RunsOutAt != nil:
+	case ok && s.RunsOutAt != nil && !r.Summary.OK:
 		return fmt.Sprintf("%s runs out first, %s", subject, r.when(*s.RunsOutAt))
+	case len(worst) > 0 && MainCause(worst[0]) != "" && (!ok || s.fullest() < tightShare):
+		return "the main cause is " + MainCause(worst[0])
+	case !ok || s.fullest() == 0:
+		return ""
 	case *s.PeakWanted > *s.PeakSold+1e-9:
 		return fmt.Sprintf("%s is tightest, with %s of it wanted %s", subject, Percent(*s.PeakWanted), r.when(*s.PeakWantedAt))
 	}
 	return fmt.Sprintf("%s is tightest, with %s of it sold %s", subject, Percent(*s.PeakSold), r.when(*s.PeakSoldAt))
+}
+
+// atRisk lists the workloads at risk: those that were not in a baseline first, then by tier and by error budget spent.
+func (r *Report) atRisk(baseline *Report) []Workload {
+	isNew := func(w Workload) Status {
+		if baseline == nil {
+			return Plain
+		}
+		was, existed := baseline.Workload(w.Name)
+		return statusIf(!existed || !was.AtRisk, Bad)
+	}
+	workloads := r.workloadsWhere(func(w Workload) bool { return w.AtRisk })
+	slices.SortStableFunc(workloads, func(a, b Workload) int {
+		return cmp.Or(cmp.Compare(isNew(b), isNew(a)), cmp.Compare(b.Spec.Tier, a.Spec.Tier))
+	})
+	return workloads
 }
 
 // when is a moment as the end of a sentence.
@@ -132,15 +154,15 @@ type Finding struct {
 }
 
 // Findings lists the worst things that keep the plan from being ok: broken limits first, then
-// workloads by tier and by error budget spent.
-func (r *Report) Findings(most int) []Finding {
+// workloads. The baseline may be nil.
+func (r *Report) Findings(most int, baseline *Report) []Finding {
 	var findings []Finding
 	for _, s := range r.Supplies() {
 		if *s.MinHeadroom < 0 {
 			findings = append(findings, Finding{
 				fmt.Sprintf("Pool %s is sold %s past its limit of %v", s.PoolName, Amount(s.Kind, float64(-*s.MinHeadroom)), s.Kind),
 				fmt.Sprintf("That is at its worst %s. Replicas that name their host start unchecked, and hosts that leave take their share of what is sellable.", r.when(*s.MinHeadroomAt)),
-				Link{To: ToPool, Name: s.PoolName}})
+				s.link()})
 		}
 	}
 	for _, q := range r.quotaUses() {
@@ -149,56 +171,12 @@ func (r *Report) Findings(most int) []Finding {
 				fmt.Sprintf("Quota %s is passed for %v", q.name, q.kind),
 				fmt.Sprintf("It has %s in use %s against a ceiling of %s. Replicas that name their host start unchecked.",
 					Amount(q.kind, float64(q.Peak)), r.when(q.PeakAt), Amount(q.kind, float64(*q.Ceiling))),
-				Link{To: ToQuota, Name: q.name}})
+				q.link()})
 		}
 	}
-	atRisk := r.workloadsWhere(func(w Workload) bool { return w.AtRisk })
-	slices.SortStableFunc(atRisk, func(a, b Workload) int { return cmp.Compare(b.Spec.Tier, a.Spec.Tier) })
+	atRisk := r.atRisk(baseline)
 	for _, w := range atRisk[:min(most, len(atRisk))] {
 		findings = append(findings, Finding{r.Standing(w), r.Why(w), Link{To: ToWorkload, Name: w.Name}})
 	}
 	return findings[:min(most, len(findings))]
-}
-
-// Tile is one headline figure.
-type Tile struct {
-	Title, Value, Detail string
-	Number               float64 // for comparing with a baseline
-	MoreIsBetter         bool
-	Status               Status
-	Link                 Link
-}
-
-// Tiles returns the headline figures: headroom, SLA risk, evictions and cost.
-func (r *Report) Tiles() []Tile {
-	s := &r.Summary
-	risk := Tile{
-		Title: "SLA risk", Value: planner.Grouped(int64(s.WorkloadsAtRisk)) + " at risk", Number: float64(s.WorkloadsAtRisk),
-		Detail: "of " + Count(len(r.Workloads), "workload"), Status: statusIf(s.WorkloadsAtRisk > 0, Bad), Link: Link{To: ToRisk},
-	}
-	if s.SLAViolation != nil {
-		risk.Detail += "; waiting or slow " + Percent(*s.SLAViolation) + " of the time"
-	}
-	evictions := Tile{Title: "Evictions", Value: planner.Grouped(int64(s.Evictions)), Number: float64(s.Evictions), Detail: "no work lost", Link: Link{To: ToEvictions}}
-	if s.LostWork > 0 {
-		evictions.Detail = Span(s.LostWork) + " of work lost"
-	}
-	cost := Tile{Title: "Cost", Value: Money(s.Cost), Number: s.Cost, Detail: Count(s.Hosts, "host") + " for " + Span(s.Horizon), Link: Link{To: ToInventory}}
-	if s.Energy > 0 {
-		cost.Detail += "; " + Number(s.Energy) + " kWh"
-	}
-	if s.Cost == 0 {
-		cost.Value, cost.Detail = "–", cost.Detail+"; no cost_per_hour given"
-	}
-	return []Tile{r.headroomTile(), risk, evictions, cost}
-}
-
-func (r *Report) headroomTile() Tile {
-	tile := Tile{Title: "Least headroom", Value: "–", Detail: "no hosts", MoreIsBetter: true, Link: Link{To: ToPool}}
-	if supplies := r.Supplies(); len(supplies) > 0 {
-		s := slices.MaxFunc(supplies, func(a, b Supply) int { return cmp.Compare(*a.PeakSold, *b.PeakSold) })
-		tile.Number, tile.Status, tile.Link.Name = 1-*s.PeakSold, s.soldStatus(), s.PoolName
-		tile.Value, tile.Detail = Percent(tile.Number), fmt.Sprintf("of the sellable %v in pool %s, %s", s.Kind, s.PoolName, r.when(*s.PeakSoldAt))
-	}
-	return tile
 }
