@@ -38,8 +38,8 @@ func (inv *inventory) pick(cell string) ([]HostRange, error) {
 		if err != nil {
 			return nil, err
 		}
-		for i := range inv.rows {
-			if h := &inv.rows[i]; h.Matches(selector) {
+		for _, row := range inv.labels().candidates(selector) {
+			if h := &inv.rows[row]; h.Matches(selector) {
 				ranges = append(ranges, HostRange{h.First, h.Count})
 			}
 		}

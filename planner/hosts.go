@@ -1,9 +1,9 @@
 package planner
 
 import (
-	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"headroom/planner/gpu"
@@ -110,23 +110,14 @@ func (h *HostRow) HostName(n int) string {
 	return h.Name + "-" + strconv.Itoa(n+1)
 }
 
-// Matches reports whether the row's labels, zone and rack hold every pair of the selector.
-func (h *HostRow) Matches(selector []Label) bool {
-	for _, pair := range selector {
-		if pair != (Label{"zone", h.Zone}) && pair != (Label{"rack", h.Rack}) && !slices.Contains(h.Labels, pair) {
-			return false
-		}
-	}
-	return true
-}
-
 // inventory is the hosts table, read and indexed.
 type inventory struct {
 	rows  []HostRow
 	named map[string]int
 	hosts int
 
-	uncounted map[int]bool // rows whose count is at fault, so that any number may be one of their hosts
+	labels    func() labelIndex // built on first use, as most plans have no selector
+	uncounted map[int]bool      // rows whose count is at fault, so that any number may be one of their hosts
 }
 
 // HostRef is one host: the Nth of a row, counting from 0.
@@ -182,6 +173,7 @@ func readHosts(t *Table, s *scope) inventory {
 			s.refuse(t, i, "name", "is also the name of a host of row %d; rename one", t.line(int(twin.Row)))
 		}
 	}
+	inv.labels = sync.OnceValue(func() labelIndex { return indexLabels(inv.rows) })
 	if inv.hosts > MaxHosts {
 		s.refuse(t, WholeTable, "count", "adds up to %s hosts; the limit is %s", Grouped(int64(inv.hosts)), Grouped(MaxHosts))
 	}

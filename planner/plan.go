@@ -49,6 +49,7 @@ func (b Book) Plan() (*Plan, error) {
 		s.problems.Sort()
 		return nil, s.problems
 	}
+	s.warnOfSmallHosts(hosts)
 	s.warnOfLookalikes("pool", hosts)
 	s.warnOfLookalikes("zone", hosts)
 	s.warnOfLookalikes("product", b.Table(Quotas), workloads)

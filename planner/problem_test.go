@@ -190,7 +190,7 @@ func TestWarnings(t *testing.T) {
 		"a limit that cannot be reached": {texts{"workloads: name,cpu_millicore,cpu_limit_millicore; a,1,2"}, "has no effect"},
 		"following an endless service":   {texts{"workloads: name,after; a,; b,a"}, "a service that never ends"},
 		"a note below the workloads":     {texts{"workloads: name,tier,gpus; a,online,0; Exported on Friday,,"}, "is alone in its row"},
-		"a pool spelt in two ways":       {texts{"hosts: name,pool,cpu_millicore,memory_mib; a,games,1,1; b,Games,1,1; c,Games,1,1"}, `row 3, column pool: "Games" looks like "games"`},
+		"a pool spelt in two ways":       {texts{"hosts: name,pool,cpu_millicore,memory_mib; a,games,4000,8192; b,Games,4000,8192; c,Games,4000,8192"}, `row 3, column pool: "Games" looks like "games"`},
 		"a product unlike its quota":     {texts{"quotas: product; shop", "workloads: name,product; a,Shop."}, `"Shop." looks like "shop"`},
 		"a curve spelt in two ways":      {texts{"curves: curve,time,value; day,0,1; DAY,1h,2"}, `"DAY" looks like "day"`},
 		"a wide column without numbers":  {texts{"curves: time,web,notes; 0,1,quiet"}, "column notes: holds no numbers"},

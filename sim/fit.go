@@ -44,8 +44,8 @@ func (e *engine) misfit(s *shape, h *host, t *tally) misfit {
 		_, why := pickDevices(s, h, t.devices)
 		failed |= why
 	}
-	if s.filter != nil {
-		failed |= e.rejections(s)[h.leaf]
+	if s.filter != nil && !e.admitted(s).has(h.leaf) {
+		failed |= s.filter.misfit(h)
 	}
 	return failed |
 		unless(t.memoryUse+e.memoryNow(s) <= h.memoryCeiling, memoryFull) |

@@ -80,7 +80,7 @@ type placement struct {
 	need     room
 	cpu, mem float64
 	shuns    planner.Traits
-	rejects  []misfit
+	admitted *nodeSet
 	spread   []int32
 
 	policy                     planner.Policy
@@ -110,7 +110,7 @@ func (e *engine) chooseHost(s *shape, workload int32) *host {
 		search.spread = e.spreadOf(workload)
 	}
 	if s.filter != nil {
-		search.rejects = e.rejections(s)
+		search.admitted = e.admitted(s)
 	}
 	if search.run(); search.best == nil && search.shuns != 0 && p.Conflicts == planner.AvoidConflicts {
 		search.shuns = 0
@@ -137,7 +137,7 @@ func (x *placement) run() {
 // bound is a merit that no fitting host below the node beats.
 func (x *placement) bound(node int32) merit {
 	n := &x.pool.placing.nodes[node]
-	if !n.room.holds(&x.need) || n.common&x.shuns != 0 || x.rejects != nil && x.rejects[node] != 0 {
+	if !n.room.holds(&x.need) || n.common&x.shuns != 0 || x.admitted != nil && !x.admitted.has(node) {
 		return noMerit
 	}
 	fixed := &x.pool.layout.nodes[node]

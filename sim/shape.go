@@ -1,12 +1,6 @@
 package sim
 
-import (
-	"fmt"
-	"slices"
-
-	"headroom/planner"
-	"headroom/planner/gpu"
-)
+import "headroom/planner"
 
 // shape is a set of workloads whose replicas pass and fail the same checks. If its first waiter
 // cannot start, none can, so a queue of thousands costs one try.
@@ -121,45 +115,4 @@ func (e *engine) refusal(s *shape) planner.WaitReason {
 		return planner.NoQuota
 	}
 	return s.pool.Admits(&s.pool.sales, &s.charge, s.tier)
-}
-
-// hostFilter is the part of fitting that never changes: selector, GPU model and GPU memory.
-type hostFilter struct {
-	selector  []planner.Label
-	models    []string
-	gpuMemory int64
-	rejects   []misfit // by node of the pool's index; above the leaves, nonzero if every host below is rejected
-}
-
-func filterOf(w *planner.Workload, known map[string]*hostFilter) *hostFilter {
-	if w.Selector == nil && w.GPUModels == nil && w.GPUMemory == 0 {
-		return nil
-	}
-	key := fmt.Sprintf("%d %q %q %d", w.Pool, w.Selector, w.GPUModels, w.GPUMemory)
-	if known[key] == nil {
-		f := &hostFilter{selector: w.Selector, gpuMemory: w.GPUMemory}
-		for _, model := range w.GPUModels {
-			f.models = append(f.models, gpu.Canonical(model))
-		}
-		known[key] = f
-	}
-	return known[key]
-}
-
-// rejections works the filter out for the pool's hosts, the first time that it is needed.
-func (e *engine) rejections(s *shape) []misfit {
-	f := s.filter
-	if f.rejects == nil {
-		f.rejects = make([]misfit, len(s.pool.layout.nodes))
-		for _, index := range s.pool.hosts {
-			h := &e.hosts[index]
-			f.rejects[h.leaf] = unless(h.row.Matches(f.selector), wrongLabels) |
-				unless(f.models == nil || slices.Contains(f.models, h.gpuModel), wrongGPUModel) |
-				unless(f.gpuMemory <= h.row.GPUMemory, lacksGPUMemory)
-		}
-		for _, node := range s.pool.layout.branches {
-			f.rejects[node] = min(f.rejects[2*node], f.rejects[2*node+1])
-		}
-	}
-	return f.rejects
 }
