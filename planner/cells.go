@@ -55,6 +55,14 @@ func (c *Cells) Map(rewrite func(row int, cell string) string) *Cells {
 	return cells
 }
 
+func (c *Cells) equal(other *Cells) bool {
+	return c == other || c != nil && other != nil && c.text == other.text && slices.Equal(c.ends, other.ends)
+}
+
+func anyFilled(columns []*Cells, row int) bool {
+	return slices.ContainsFunc(columns, func(c *Cells) bool { return c.At(row) != "" })
+}
+
 // CellsBuilder collects a column, top to bottom.
 type CellsBuilder struct {
 	text strings.Builder

@@ -56,3 +56,12 @@ func TestCurvesAreReadAgainWhenTheStartMoves(t *testing.T) {
 func TestNotesBesideWideCurvesAreNotDeclared(t *testing.T) {
 	holds(t, book("curves: time,web,notes; 0,1,quiet").Declared(), "curves: time,web; 0,1")
 }
+
+func TestNotesSurviveAWhatIfButAreNotDeclared(t *testing.T) {
+	changes, _ := ParseChanges(texts{"-curves/web", "curves/*/value=5"})
+	after, err := book("curves: time,web,api,notes; 0,1,2,quiet; 8h,,,sale").Apply(changes)
+	says(t, err)
+	holds(t, after, "curves: curve,time,value,repeat,notes; api,0,5,,; ,0,,,quiet; ,8h,,,sale")
+	holds(t, after.Declared(), "curves: curve,time,value,repeat; api,0,5,; ,0,,; ,8h,,")
+	same(t, planOf(t, after.Declared()).Curves, []Curve{curve("api", Day, true, 0, 5)})
+}

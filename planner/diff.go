@@ -32,7 +32,7 @@ func Diff(before, after Book) []Difference {
 		switch {
 		case a.Digest() == b.Digest():
 		case schema.Grouped:
-			differences = append(differences, diffGroups(a.long(), b.long())...)
+			differences = append(differences, diffCurves(a, b)...)
 		default:
 			differences = append(differences, diffRows(a, b)...)
 		}
@@ -46,31 +46,61 @@ func diffRows(a, b *Table) []Difference {
 	for row, id := range ids {
 		unmatched[id] = row
 	}
-	header := unionHeader(a, b)
+	header, oldLabels, labels := unionHeader(a, b), a.diffLabels(), b.diffLabels()
 	lastMatched, reordered := -1, false
 	for row, id := range b.rowIDs() {
 		old, existed := unmatched[id]
 		if !existed {
-			differences = append(differences, Difference{b.Schema, b.RowLabel(row), RowAdded, "", "", b.summary(row)})
+			differences = append(differences, Difference{b.Schema, labels[row], RowAdded, "", "", b.summary(row)})
 			continue
 		}
 		delete(unmatched, id)
 		lastMatched, reordered = old, reordered || old < lastMatched
 		for _, column := range header {
 			if was, is := a.Says(old, column), b.Says(row, column); was != is {
-				differences = append(differences, Difference{b.Schema, b.RowLabel(row), RowChanged, column, was, is})
+				differences = append(differences, Difference{b.Schema, labels[row], RowChanged, column, was, is})
 			}
 		}
 	}
 	for row, id := range ids {
 		if _, gone := unmatched[id]; gone {
-			differences = append(differences, Difference{a.Schema, a.RowLabel(row), RowRemoved, "", a.summary(row), ""})
+			differences = append(differences, Difference{a.Schema, oldLabels[row], RowRemoved, "", a.summary(row), ""})
 		}
 	}
 	if reordered { // order breaks ties, so it can change a result
 		differences = append(differences, Difference{b.Schema, "all rows", RowChanged, "", "one order", "another order"})
 	}
 	return differences
+}
+
+// diffLabels gives each row a label of its own. A row's number would not do: the same number is
+// another row in the other book.
+func (t *Table) diffLabels() []string {
+	labels, seen := make([]string, t.Len()), map[string]int{}
+	for row := range labels {
+		label := t.Key(row)
+		if label == "" {
+			label = t.describeUnnamed(row)
+		}
+		if seen[label]++; seen[label] > 1 {
+			label = fmt.Sprintf("%s (%d)", label, seen[label])
+		}
+		labels[row] = label
+	}
+	return labels
+}
+
+func (t *Table) describeUnnamed(row int) string {
+	if t.Schema == Curves {
+		return "notes at " + t.Cell(row, "time")
+	}
+	var words []string
+	for _, part := range []struct{ lead, column string }{{"", "hosts"}, {"", "state"}, {"at ", "time"}, {"until ", "until"}} {
+		if cell := t.Cell(row, part.column); cell != "" {
+			words = append(words, part.lead+cell)
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 // Says is a cell or, where the table lacks the column, the cell that would mean the same.
@@ -90,45 +120,4 @@ func (t *Table) summary(row int) string {
 		}
 	}
 	return strings.Join(cells, " ")
-}
-
-// diffGroups compares curves whole: a list of every point that moved would help nobody.
-func diffGroups(a, b *Table) []Difference {
-	points := func(t *Table) (names []string, byName map[string][]string) {
-		byName = map[string][]string{}
-		for row := range t.Len() {
-			name := t.Key(row)
-			if byName[name] == nil {
-				names = append(names, name)
-			}
-			byName[name] = append(byName[name], t.summary(row))
-		}
-		return names, byName
-	}
-	oldNames, was := points(a)
-	names, is := points(b)
-	var differences []Difference
-	count := func(points []string) string { return fmt.Sprintf("%d points", len(points)) }
-	for _, name := range names {
-		old, moved := map[string]bool{}, 0
-		for _, point := range was[name] {
-			old[point] = true
-		}
-		for _, point := range is[name] {
-			if !old[point] {
-				moved++
-			}
-		}
-		if was[name] == nil {
-			differences = append(differences, Difference{b.Schema, name, RowAdded, "", "", count(is[name])})
-		} else if moved > 0 || len(was[name]) != len(is[name]) {
-			differences = append(differences, Difference{b.Schema, name, RowChanged, "", count(was[name]), fmt.Sprintf("%s, %d of them new", count(is[name]), moved)})
-		}
-	}
-	for _, name := range oldNames {
-		if is[name] == nil {
-			differences = append(differences, Difference{a.Schema, name, RowRemoved, "", count(was[name]), ""})
-		}
-	}
-	return differences
 }

@@ -63,6 +63,4 @@ func (e Edit) onto(t *Table) *Table {
 	return t.WithRows(added)
 }
 
-func (t *Table) isBlank(row int) bool {
-	return !slices.ContainsFunc(t.Columns, func(c *Cells) bool { return c.At(row) != "" })
-}
+func (t *Table) isBlank(row int) bool { return !anyFilled(t.Columns, row) }

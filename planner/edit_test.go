@@ -4,12 +4,22 @@ import "testing"
 
 func TestMerge(t *testing.T) {
 	for name, c := range map[string]struct{ base, incoming, want texts }{
-		"a row replaces its namesake in place, and others follow": {
+		"a row replaces its namesake in the columns that it has, and others follow": {
 			texts{"workloads: name,replicas,owner; a,1,ann; b,2,bo"}, texts{"workloads: name,tier; c,online; a,offline"},
-			texts{"workloads: name,replicas,owner,tier; a,,,offline; b,2,bo,; c,,,online", oneHost}},
+			texts{"workloads: name,replicas,owner,tier; a,1,ann,offline; b,2,bo,; c,,,online", oneHost}},
 		"a curve is replaced whole, in either form": {
 			texts{"curves: curve,time,value; a,0,1; b,0,2; a,1h,3"}, texts{"curves: time,a; 2h,9"},
 			texts{"curves: curve,time,value,repeat; a,2h,9,; b,0,2,"}},
+		"a blank cell does clear": {
+			texts{"workloads: name,replicas,owner; a,1,ann"}, texts{"workloads: name,owner; a,"}, texts{"workloads: name,replicas,owner; a,1,"}},
+		"a quota keeps the ceilings that do not come": {
+			texts{"quotas: product,gpus,memory_mib; a,1,5"}, texts{"quotas: product,gpus; a,2"}, texts{"quotas: product,gpus,memory_mib; a,2,5"}},
+		"a replaced curve keeps the columns that do not come": {
+			texts{"curves: curve,time,value,repeat,by; a,0,1,7d,; a,1h,3,,ann"}, texts{"curves: time,a; 3600,9"},
+			texts{"curves: curve,time,value,repeat,by; a,3600,9,7d,ann"}},
+		"notes beside wide curves outlive the curves": {
+			texts{"curves: time,a,notes; 0,1,calm; 1h,,sale"}, texts{"curves: time,a,notes; 2h,9,late"},
+			texts{"curves: curve,time,value,repeat,notes; a,2h,9,,; ,0,,,calm; ,1h,,,sale; ,2h,,,late"}},
 		"an event without a name is added once": {
 			texts{"events: time,hosts; 1h,h"}, texts{"events: time,hosts; 1h,h; 2h,h"}, texts{"events: time,hosts; 1h,h; 2h,h"}},
 		"a kind that one side lacks is unlimited there": {

@@ -64,6 +64,7 @@ func (w *whatIf) pick(t *Table, pattern rowPattern) ([]int, error) {
 	for i := range rows {
 		rows[i] = i
 	}
+	rows = slices.DeleteFunc(rows, t.noteRows())
 	for i, written := range pattern.columns {
 		name, heading, err := t.heading(written)
 		if err != nil {

@@ -80,8 +80,11 @@ func eachRow[R any](t *Table, fields []field[R], blank R, s *scope, visit func(r
 		}
 	}
 	blank = withDefaults(blank, fields)
-	parsed := new(R)
+	parsed, isNote := new(R), t.noteRows()
 	for row := range t.Len() {
+		if isNote(row) {
+			continue
+		}
 		*parsed = blank
 		for _, c := range columns {
 			if cell := c.cells.At(row); cell != "" {

@@ -66,6 +66,11 @@ func (t *Table) Column(name string) *Cells {
 	return nil
 }
 
+// extras lists the columns that the schema does not declare.
+func (t *Table) extras() []*Cells {
+	return slices.DeleteFunc(slices.Clone(t.Columns), func(c *Cells) bool { return t.Schema.Column(c.Name) != nil })
+}
+
 // Cell returns one cell; it is blank if the table lacks the column.
 func (t *Table) Cell(row int, column string) string { return t.Column(column).At(row) }
 

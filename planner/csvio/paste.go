@@ -3,6 +3,8 @@ package csvio
 import (
 	"bytes"
 	"encoding/csv"
+	"errors"
+	"io"
 	"slices"
 
 	"headroom/planner"
@@ -23,9 +25,22 @@ func ReadPasted(schema *planner.Schema, pasted string, header []string, units Un
 	if bytes.ContainsRune(text, '\t') {
 		w.Comma = '\t'
 	}
+	// Columns past the last pasted cell were not pasted, so they must not come in as blanks.
+	header = header[:min(len(header), widestRow(text, w.Comma))]
 	_ = w.WriteAll([][]string{header}) // a buffer takes every write
 	sheet, problems := parse(file.Name, slices.Concat(headerLine.Bytes(), text), headerPlace{line: -1, separator: w.Comma})
 	return readingOf(schema, sheet, problems, units)
+}
+
+func widestRow(text []byte, separator rune) int {
+	widest := 1
+	for r := newReader(text, separator); ; {
+		record, err := r.Read()
+		if errors.Is(err, io.EOF) {
+			return widest
+		}
+		widest = max(widest, len(record))
+	}
 }
 
 // headsPaste tells a header from a row whose cells happen to be names of columns, such as a host

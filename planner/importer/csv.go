@@ -24,7 +24,7 @@ func Open(files []csvio.File) (*Imported, error) {
 		}
 	}
 	r.readTables(tables, nil)
-	return r.check(planner.Book{})
+	return r.check(planner.Book{}.Merge)
 }
 
 type tableFile struct {

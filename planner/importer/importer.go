@@ -62,6 +62,11 @@ type Imported struct {
 	Notes    []string         // how the source was interpreted
 }
 
+// FileWarnings lists the warnings that are about the files, and not the plan's own.
+func (i *Imported) FileWarnings() planner.Problems {
+	return slices.Clip(i.Warnings[:len(i.Warnings)-len(i.Plan.Warnings)])
+}
+
 // Import adds files to a book, which may be empty, and checks the result. If anything is wrong, the
 // error is a [planner.Problems] with every fault, and nothing is imported.
 func (f *Format) Import(base planner.Book, files []csvio.File, options Options) (*Imported, error) {
@@ -70,15 +75,15 @@ func (f *Format) Import(base planner.Book, files []csvio.File, options Options) 
 	if options.Replace {
 		base, r.book = base.With(r.book.Tables()...), planner.Book{}
 	}
-	return r.check(base)
+	return r.check(base.Merge)
 }
 
-func (r *reading) check(base planner.Book) (*Imported, error) {
+func (r *reading) check(merge func(planner.Book) planner.Book) (*Imported, error) {
 	if r.unreadable {
 		r.problems.Sort()
 		return nil, r.problems
 	}
-	plan, err := base.Merge(r.book).Plan()
+	plan, err := merge(r.book).Plan()
 	var faults planner.Problems
 	if err != nil && !errors.As(err, &faults) {
 		return nil, fmt.Errorf("checking the import: %w", err)

@@ -5,13 +5,13 @@ import (
 	"headroom/planner/csvio"
 )
 
-// Paste adds rows copied from a spreadsheet to one table of a book, as [Format.Import] adds files.
-// Rows without a header follow the given one.
+// Paste adds rows copied from a spreadsheet to one table of a book, as [Format.Import] adds files,
+// but curves point by point. Rows without a header follow the given one.
 func Paste(base planner.Book, schema *planner.Schema, pasted string, header []string, units csvio.Units) (*Imported, error) {
 	read := csvio.ReadPasted(schema, pasted, header, units)
 	r := reading{problems: read.Problems, warnings: read.Warnings, unreadable: read.Table == nil}
 	if read.Table != nil {
 		r.book = planner.NewBook(read.Table)
 	}
-	return r.check(base)
+	return r.check(base.MergePoints)
 }
