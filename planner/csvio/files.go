@@ -61,14 +61,18 @@ func Unzip(file File, budget int64) ([]File, error) {
 	}
 	files := make([]File, len(entries))
 	for i, entry := range entries {
-		files[i].Name = entry.Name
-		content, err := entry.Open() // its reader fails on more bytes than were declared
-		if err == nil {
-			files[i].Data, err = io.ReadAll(content)
-		}
-		if err != nil {
+		if files[i], err = unpack(entry); err != nil {
 			return refuse("has a damaged file, %s: %v", entry.Name, err)
 		}
 	}
 	return files, nil
+}
+
+func unpack(entry *zip.File) (File, error) {
+	content, err := entry.Open() // its reader fails on more bytes than were declared
+	if err != nil {
+		return File{}, err
+	}
+	data, err := io.ReadAll(content)
+	return File{Name: entry.Name, Data: data}, err
 }

@@ -34,7 +34,12 @@ func unguard(cell string) string {
 
 // WriteRows writes a header and rows as CSV, with every cell guarded.
 func WriteRows(w io.Writer, header []string, rows int, row func(i int) []string) error {
+	return writeRows(w, ',', header, rows, row)
+}
+
+func writeRows(w io.Writer, separator rune, header []string, rows int, row func(i int) []string) error {
 	out := csv.NewWriter(w)
+	out.Comma = separator
 	guarded := make([]string, len(header))
 	for i := -1; i < rows; i++ {
 		cells := header
@@ -66,10 +71,13 @@ func FileName(schema *planner.Schema) string { return schema.Name + ".csv" }
 
 // WriteZip writes a book as a zip of CSV files.
 func WriteZip(w io.Writer, book planner.Book) error {
-	archive := zip.NewWriter(w)
-	for _, t := range book.Tables() {
+	return finishZip(zip.NewWriter(w), "", book.Tables())
+}
+
+func finishZip(archive *zip.Writer, folder string, tables []*planner.Table) error {
+	for _, t := range tables {
 		// The earliest date that a zip can hold keeps equal books byte for byte equal.
-		file, err := archive.CreateHeader(&zip.FileHeader{Name: FileName(t.Schema), Method: zip.Deflate, Modified: zipEpoch})
+		file, err := archive.CreateHeader(&zip.FileHeader{Name: folder + FileName(t.Schema), Method: zip.Deflate, Modified: zipEpoch})
 		if err != nil {
 			return err
 		}
