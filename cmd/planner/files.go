@@ -1,8 +1,10 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -80,53 +82,38 @@ func planExists(path string) bool {
 	return len(files) > 0
 }
 
-// writePlan writes a zip, or the tables of a folder that differ from those it had.
-func writePlan(path string, book, before planner.Book) error {
+// writePlan writes the tables that differ from those that the folder or zip had, and leaves all else.
+func writePlan(ctx context.Context, path string, book, before planner.Book) error {
+	changed := slices.DeleteFunc(slices.Clone(book.Tables()), func(t *planner.Table) bool {
+		return before.Has(t.Schema) && before.Table(t.Schema).Digest() == t.Digest()
+	})
 	if isZipPath(path) {
-		return writeFiles(output{path, func(w io.Writer) error { return csvio.WriteZip(w, book) }})
+		return writeFiles(ctx, rewritten(path, func(w io.Writer, old csvio.File) error {
+			if old.Data == nil {
+				return csvio.WriteZip(w, book)
+			}
+			return csvio.RewriteZip(w, old, changed)
+		}))
 	}
 	existing, _ := tableFiles(path)
 	var files []output
-	for _, t := range book.Tables() {
-		if before.Has(t.Schema) && before.Table(t.Schema).Digest() == t.Digest() {
-			continue
-		}
+	for _, t := range changed {
 		name := filepath.Join(path, csvio.FileName(t.Schema))
 		if i := slices.IndexFunc(existing, func(file string) bool { return csvio.SchemaOf(file) == t.Schema }); i >= 0 {
 			name = existing[i]
 		}
-		files = append(files, output{name, func(w io.Writer) error { return csvio.Write(w, t) }})
+		files = append(files, rewritten(name, func(w io.Writer, old csvio.File) error { return csvio.Rewrite(w, t, old) }))
 	}
-	return writeFiles(files...)
+	return writeFiles(ctx, files...)
 }
 
-type output struct {
-	path  string
-	write func(io.Writer) error
-}
-
-// writeFiles writes every file beside its place before it moves any there, so that a failure such
-// as a full disk leaves the old ones whole.
-func writeFiles(files ...output) error {
-	drafts := make([]string, len(files))
-	for i, file := range files {
-		if err := os.MkdirAll(filepath.Dir(file.path), 0o777); err != nil {
+// rewritten is an output that is made from the file that it replaces, which has no data if it is new.
+func rewritten(path string, write func(w io.Writer, old csvio.File) error) output {
+	return output{path, func(w io.Writer) error {
+		data, err := os.ReadFile(path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		drafts[i] = filepath.Join(filepath.Dir(file.path), "."+filepath.Base(file.path)+".part")
-		draft, err := os.Create(drafts[i])
-		if err != nil {
-			return err
-		}
-		defer func() { _ = os.Remove(drafts[i]) }() // it is gone already if all went well
-		if err := errors.Join(file.write(draft), draft.Close()); err != nil {
-			return err
-		}
-	}
-	for i, file := range files {
-		if err := os.Rename(drafts[i], file.path); err != nil {
-			return err
-		}
-	}
-	return nil
+		return write(w, csvio.File{Name: path, Data: data})
+	}}
 }

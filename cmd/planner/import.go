@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"headroom/planner"
@@ -19,7 +21,7 @@ type importCommand struct {
 	Unit   map[string]string `placeholder:"HEADER=UNIT" help:"The unit of a column whose header names none, such as memory=GiB."`
 }
 
-func (c importCommand) Run() error {
+func (c importCommand) Run(ctx context.Context) error {
 	format := importer.FormatNamed(c.Format)
 	if format == nil {
 		var names []string
@@ -35,34 +37,39 @@ func (c importCommand) Run() error {
 	for header, unit := range c.Unit {
 		options.Units[strings.ToLower(header)] = unit
 	}
-	files, err := readFiles(c.Files...)
-	if err != nil {
-		return err
-	}
 	var base planner.Book
+	var ofBase planner.Problems
 	if planExists(c.Output) {
-		opened, err := openPlan(c.Output)
+		opened, err := untilInterrupted(ctx, func() (*importer.Imported, error) { return openPlan(c.Output) })
 		if err != nil {
 			return err
 		}
-		base = opened.Plan.Book
+		base, ofBase = opened.Plan.Book, opened.FileWarnings()
 	}
-	imported, err := format.Import(base, files, options)
+	imported, err := untilInterrupted(ctx, func() (*importer.Imported, error) {
+		files, err := readFiles(c.Files...)
+		if err != nil {
+			return nil, err
+		}
+		return format.Import(base, files, options)
+	})
 	if err != nil {
 		return err
 	}
-	warn(imported.Warnings)
+	// Once the files are rewritten, planner check can no longer tell what was left out of them.
+	warnOfAll(slices.Concat(ofBase, imported.FileWarnings()))
+	warn(imported.Plan.Warnings)
 	for _, n := range imported.Notes {
 		note("%s", n)
 	}
-	return savePlan(c.Output, imported.Plan, base)
+	return savePlan(ctx, c.Output, imported.Plan, base)
 }
 
 type demoCommand struct {
 	Output string `short:"o" required:"" placeholder:"PLAN" help:"The folder or zip to write."`
 }
 
-func (c demoCommand) Run() error {
+func (c demoCommand) Run(ctx context.Context) error {
 	if planExists(c.Output) {
 		return usagef("%s already holds a plan; choose another place", c.Output)
 	}
@@ -70,11 +77,11 @@ func (c demoCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	return savePlan(c.Output, plan, planner.Book{})
+	return savePlan(ctx, c.Output, plan, planner.Book{})
 }
 
-func savePlan(path string, plan *planner.Plan, before planner.Book) error {
-	if err := writePlan(path, plan.Book, before); err != nil {
+func savePlan(ctx context.Context, path string, plan *planner.Plan, before planner.Book) error {
+	if err := writePlan(ctx, path, plan.Book, before); err != nil {
 		return err
 	}
 	_, err := fmt.Printf("Wrote %s: %s, %s.\n", report.Printable(path), report.Count(plan.Hosts, "host"), report.Count(len(plan.Workloads), "workload"))

@@ -40,12 +40,13 @@ type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-func main() { os.Exit(run(os.Args[1:])) }
-
-func run(args []string) int {
+func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
 	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
+	os.Exit(run(ctx, os.Args[1:]))
+}
+
+func run(ctx context.Context, args []string) int {
 	parser := kong.Must(&commands{}, kong.Name("planner"), kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Description("Headroom replays a fleet's workloads, and shows its headroom, evictions and SLA risk."))
 	command, err := parser.Parse(args)
@@ -74,16 +75,40 @@ func run(args []string) int {
 	return exitFailed
 }
 
+// untilInterrupted waits for work that cannot be cancelled. That work must write no file, as an
+// interrupt abandons it to the end of the process.
+func untilInterrupted[T any](ctx context.Context, work func() (T, error)) (T, error) {
+	var result, nothing T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = work()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		if ctx.Err() == nil {
+			return result, err
+		}
+	case <-ctx.Done():
+	}
+	return nothing, ctx.Err()
+}
+
 // note prints one line on standard error.
 func note(format string, args ...any) {
 	fmt.Fprintln(os.Stderr, report.Printable(fmt.Sprintf(format, args...)))
 }
 
-func warn(warnings planner.Problems) {
-	const shown = 20
-	for _, w := range warnings[:min(shown, len(warnings))] {
+func warnOfAll(warnings planner.Problems) {
+	for _, w := range warnings {
 		note("warning: %v", w)
 	}
+}
+
+func warn(warnings planner.Problems) {
+	const shown = 20
+	warnOfAll(warnings[:min(shown, len(warnings))])
 	if len(warnings) > shown {
 		note("warning: there are more; planner check lists them all")
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -50,7 +49,7 @@ func (a planArgs) open() (*importer.Imported, error) {
 	if err != nil {
 		return nil, err
 	}
-	ofFiles := opened.Warnings[:len(opened.Warnings)-len(opened.Plan.Warnings)]
+	ofFiles := opened.FileWarnings()
 	if opened.Plan, err = book.Plan(); err != nil {
 		return nil, err
 	}
@@ -66,10 +65,12 @@ type runCommand struct {
 }
 
 func (c runCommand) Run(ctx context.Context) error {
-	if c.Output != "" && holdsPlan(c.Output) {
-		return usagef("%s holds a plan, whose tables the result's would overwrite; choose another folder", c.Output)
+	if c.Output != "" {
+		if err := checkResultFolder(ctx, c.Output); err != nil {
+			return err
+		}
 	}
-	opened, err := c.open()
+	opened, err := untilInterrupted(ctx, c.open)
 	if err != nil {
 		return err
 	}
@@ -81,7 +82,7 @@ func (c runCommand) Run(ctx context.Context) error {
 	}
 	r := report.New(result)
 	if c.Output != "" {
-		if err := writeTables(c.Output, r.Tables()); err != nil {
+		if err := writeTables(ctx, c.Output, r.Tables()); err != nil {
 			return err
 		}
 	}
@@ -94,21 +95,6 @@ func (c runCommand) Run(ctx context.Context) error {
 		return errAtRisk
 	}
 	return err
-}
-
-// holdsPlan tells a plan's folder from a folder of results, whose files have some of the same names.
-func holdsPlan(dir string) bool {
-	files, _ := tableFiles(dir)
-	_, err := os.Stat(filepath.Join(dir, "summary.csv"))
-	return len(files) > 0 && err != nil
-}
-
-func writeTables(dir string, tables []*report.Table) error {
-	files := make([]output, len(tables))
-	for i, t := range tables {
-		files[i] = output{filepath.Join(dir, t.Name+".csv"), t.WriteCSV}
-	}
-	return writeFiles(files...)
 }
 
 // progress reports on standard error once a replay has taken a second.
@@ -138,14 +124,12 @@ func (p *progress) finish() {
 
 type checkCommand struct{ planArgs }
 
-func (c checkCommand) Run() error {
-	opened, err := c.open()
+func (c checkCommand) Run(ctx context.Context) error {
+	opened, err := untilInterrupted(ctx, c.open)
 	if err != nil {
 		return err
 	}
-	for _, w := range opened.Warnings {
-		note("warning: %v", w)
-	}
-	_, err = fmt.Println(strings.Join(report.Describe(opened.Plan), "\n"))
+	warnOfAll(opened.Warnings)
+	_, err = untilInterrupted(ctx, func() (int, error) { return fmt.Println(strings.Join(report.Describe(opened.Plan), "\n")) })
 	return err
 }
