@@ -33,10 +33,11 @@ type lot struct {
 type lotNode struct {
 	least room   // that a shape parked below needs
 	head  int32  // the first waiter parked below, or none
+	top   int64  // the highest standing parked below
 	shape *shape // at a leaf
 }
 
-var vacant = lotNode{least: room{math.MaxInt64, math.MaxInt64, math.MaxInt64, math.MaxInt64, math.MaxInt64}, head: none}
+var vacant = lotNode{least: room{math.MaxInt64, math.MaxInt64, math.MaxInt64, math.MaxInt64, math.MaxInt64}, head: none, top: math.MinInt64}
 
 func (e *engine) needAt(s *shape, o obstacle) room {
 	switch o {
@@ -93,10 +94,13 @@ func (l *lot) split(node int32, members []lotNode, dimension int) {
 
 func (l *lot) set(s *shape, need room, head int32) {
 	node := s.leaves[l.obstacle]
-	l.nodes[node].least, l.nodes[node].head = need, head
+	leaf := &l.nodes[node]
+	if leaf.least, leaf.head, leaf.top = need, head, s.standing; head == none {
+		leaf.top = vacant.top
+	}
 	for node /= 2; node > 0; node /= 2 {
 		a, b := &l.nodes[2*node], &l.nodes[2*node+1]
-		joined := lotNode{least: least(&a.least, &b.least), head: min(a.head, b.head)}
+		joined := lotNode{least: least(&a.least, &b.least), head: min(a.head, b.head), top: max(a.top, b.top)}
 		if joined == l.nodes[node] {
 			return
 		}
@@ -161,12 +165,38 @@ type lookup struct {
 	*engine
 	free  room
 	found turn
+	peers []*shape // of the host's residents that count in free, but that only some of the lot may preempt
+}
+
+// holds reports whether the room that a node's shapes can get is enough for the least of them.
+func (x *lookup) holds(n *lotNode) bool {
+	if len(x.peers) == 0 {
+		return x.free.holds(&n.least)
+	}
+	free := x.free
+	for _, peer := range x.peers {
+		if peer.standing >= n.top {
+			need := x.need(peer)
+			free.add(&need, -1)
+		}
+	}
+	free = free.atLeastZero()
+	return free.holds(&n.least)
 }
 
 func (e *engine) firstFor(o opening) turn {
 	x := lookup{engine: e, found: turn{replica: none, opening: o}}
 	if o.lot.occupied() {
 		x.free = e.roomIn(o)
+		if o.host != nil && o.lot.pool.sharedBands {
+			e.peers = e.peers[:0]
+			for _, r := range o.host.residents {
+				if s := e.workloads[r.workload].shape; s.band+1 == o.lot.reach {
+					e.peers = append(e.peers, s)
+				}
+			}
+			x.peers = e.peers
+		}
 		x.visit(1)
 	}
 	return x.found
@@ -175,7 +205,7 @@ func (e *engine) firstFor(o opening) turn {
 func (x *lookup) visit(node int32) {
 	nodes := x.found.lot.nodes
 	n := &nodes[node]
-	if n.head >= x.found.replica || !x.free.holds(&n.least) {
+	if n.head >= x.found.replica || !x.holds(n) {
 		return
 	}
 	if n.shape != nil {

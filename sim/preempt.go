@@ -9,18 +9,19 @@ import (
 
 // preemptNode bounds, for the hosts below a node, what evicting the lowest bands can achieve.
 type preemptNode struct {
-	room      room // with all of them gone
-	free      room // with none gone
-	removable room // what they hold together
-	largest   room // what any one of them holds
+	room      room  // with all of them gone
+	free      room  // with none gone
+	removable room  // what they hold together
+	largest   room  // what any one of them holds
+	lowest    int64 // the least standing in the highest of those bands
 }
 
 func joinPreempt(a, b, n *preemptNode) {
-	*n = preemptNode{most(&a.room, &b.room), most(&a.free, &b.free), most(&a.removable, &b.removable), most(&a.largest, &b.largest)}
+	*n = preemptNode{most(&a.room, &b.room), most(&a.free, &b.free), most(&a.removable, &b.removable), most(&a.largest, &b.largest), min(a.lowest, b.lowest)}
 }
 
-func preemptLeaf(h *host, reach uint8, n *preemptNode) {
-	*n = preemptNode{room: h.room(reach), free: h.free().atLeastZero()}
+func (e *engine) preemptLeaf(h *host, reach uint8, n *preemptNode) {
+	*n = preemptNode{room: h.room(reach), free: h.free().atLeastZero(), lowest: h.pool.bandFloors[reach-1]}
 	var residents int32
 	for i := range h.bands[:reach] {
 		b := &h.bands[i]
@@ -29,7 +30,14 @@ func preemptLeaf(h *host, reach uint8, n *preemptNode) {
 		n.largest = most(&n.largest, &b.largest)
 	}
 	if residents == 0 || h.state != planner.Active {
-		*n = preemptNode{room: noRoom}
+		*n = preemptNode{room: noRoom, lowest: math.MaxInt64}
+	} else if h.pool.sharedBands {
+		n.lowest = math.MaxInt64
+		for _, r := range h.residents {
+			if s := e.workloads[r.workload].shape; s.band == reach-1 {
+				n.lowest = min(n.lowest, s.standing)
+			}
+		}
 	}
 }
 
@@ -41,7 +49,7 @@ func (e *engine) preemptIndex(p *pool, reach uint8) []preemptNode {
 	}
 	index := p.preempting[reach]
 	for _, stale := range index.stale {
-		preemptLeaf(&e.hosts[stale], reach, &index.nodes[e.leafOf[stale]])
+		e.preemptLeaf(&e.hosts[stale], reach, &index.nodes[e.leafOf[stale]])
 	}
 	index.refresh(e, &p.layout, joinPreempt)
 	return index.nodes
@@ -166,7 +174,6 @@ type preemption struct {
 	deficit  room // what the pool lacks, which one host's victims must cover
 	admitted *nodeSet
 	nodes    []preemptNode
-	floor    int64 // the least standing that a host not yet seen can have as its highest victim
 	best     *host
 	bestHarm harm
 }
@@ -196,7 +203,7 @@ func (e *engine) preempt(s *shape, workload int32) *host {
 	}
 	// Each round admits one more band. A host found in an earlier one beats all that come later.
 	for reach := uint8(1); reach <= s.reach && !s.onlyOpened && x.bestHarm.standing >= p.bandFloors[reach-1]; reach++ {
-		x.nodes, x.floor = e.preemptIndex(p, reach), p.bandFloors[reach-1]
+		x.nodes = e.preemptIndex(p, reach)
 		x.visit(1, x.bound(1))
 	}
 	if x.best != nil {
@@ -217,10 +224,11 @@ func (x *preemption) mayHold(node int32) bool {
 // bound is a harm that no host below the node stays under.
 func (x *preemption) bound(node int32) harm {
 	n := &x.nodes[node]
-	if !x.mayHold(node) || !n.removable.holds(&x.deficit) {
+	if n.lowest >= x.shape.standing || !x.mayHold(node) || !n.removable.holds(&x.deficit) {
 		return noHarm
 	}
-	bound := harm{x.floor, 1, x.shape.pool.layout.nodes[node].firstHost}
+	// A host that needs no victim from the highest band has been seen in an earlier round.
+	bound := harm{n.lowest, 1, x.shape.pool.layout.nodes[node].firstHost}
 	for i, largest := range n.largest {
 		if short := max(x.need[i]-n.free[i], x.deficit[i]); short > largest*bound.victims && largest > 0 {
 			bound.victims = (short + largest - 1) / largest

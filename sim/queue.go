@@ -23,6 +23,7 @@ type queue struct {
 	freedPools  []*pool
 	freedQuotas []*quota
 	openings    []opening // all of this instant
+	peers       []*shape  // scratch for lookups
 	openedPools []*pool   // those with openedHosts
 }
 

@@ -2,7 +2,7 @@
 // colours and the formatters. Names reach the page only as text nodes.
 
 const drawn = new Map(); // by the plot's element
-const numbers = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
+const numbers = new Intl.NumberFormat("en", { maximumFractionDigits: 0, maximumSignificantDigits: 4, roundingPriority: "morePrecision" });
 
 // A variable such as light-dark(…) becomes a colour only when some element uses it.
 const colours = new Map();

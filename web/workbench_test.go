@@ -35,7 +35,7 @@ func TestAWhatIfIsShownBesideItsBaseline(t *testing.T) {
 
 func TestWhatAWhatIfBreaksComesFirstAmongTheProblems(t *testing.T) {
 	editorOfSmallPlan(t).get("/plans/1/overview?set=quotas/etl:batch/cpu_millicore=0&set=pools/default/cpu_ratio=1&set=hosts/small/count=1").
-		shows("#findings li:first-child", "batch is left with 4 replicas waiting")
+		shows("#findings li:first-child", "New: batch is left with 4 replicas waiting")
 }
 
 func TestATimeThatCannotBeReadKeepsThePageAndSaysWhy(t *testing.T) {

@@ -101,7 +101,7 @@ func groupsOf(baseline, p *planner.Plan) []Group {
 			}
 			title := titled(pool.Name, k)
 			ratios = append(ratios, Lever{
-				Title: title, Unit: "×", Prefix: planner.SetCell(planner.Pools, k.RatioColumn(), "", pool.Name).String(), Base: pool.Ratio[k].String(),
+				Title: title, Unit: "to 1", Prefix: planner.SetCell(planner.Pools, k.RatioColumn(), "", pool.Name).String(), Base: pool.Ratio[k].String(),
 				Min: 1, Max: max([planner.KindCount]float64{3, 2, 3, 3}[k], math.Ceil(1.5*pool.Ratio[k].Float())), Step: 0.05,
 			})
 			guarantees = append(guarantees, amountLever(title, planner.SetCell(planner.Pools, k.GuaranteeColumn(), "", pool.Name), k, pool.Guaranteed[k], pool.Inventory[k]))

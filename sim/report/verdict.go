@@ -108,15 +108,17 @@ func (r *Report) limit() string {
 	return fmt.Sprintf("%s is tightest, with %s of it sold %s", subject, Percent(*s.PeakSold), r.when(*s.PeakSoldAt))
 }
 
+func (w Workload) newlyAtRisk(baseline *Report) bool {
+	if baseline == nil {
+		return false
+	}
+	was, existed := baseline.Workload(w.Name)
+	return w.AtRisk && (!existed || !was.AtRisk)
+}
+
 // atRisk lists the workloads at risk: those that were not in a baseline first, then by tier and by error budget spent.
 func (r *Report) atRisk(baseline *Report) []Workload {
-	isNew := func(w Workload) Status {
-		if baseline == nil {
-			return Plain
-		}
-		was, existed := baseline.Workload(w.Name)
-		return statusIf(!existed || !was.AtRisk, Bad)
-	}
+	isNew := func(w Workload) Status { return statusIf(w.newlyAtRisk(baseline), Bad) }
 	workloads := r.workloadsWhere(func(w Workload) bool { return w.AtRisk })
 	slices.SortStableFunc(workloads, func(a, b Workload) int {
 		return cmp.Or(cmp.Compare(isNew(b), isNew(a)), cmp.Compare(b.Spec.Tier, a.Spec.Tier))
@@ -176,7 +178,11 @@ func (r *Report) Findings(most int, baseline *Report) []Finding {
 	}
 	atRisk := r.atRisk(baseline)
 	for _, w := range atRisk[:min(most, len(atRisk))] {
-		findings = append(findings, Finding{r.Standing(w), r.Why(w), Link{To: ToWorkload, Name: w.Name}})
+		title := r.Standing(w)
+		if w.newlyAtRisk(baseline) {
+			title = "New: " + title
+		}
+		findings = append(findings, Finding{title, r.Why(w), Link{To: ToWorkload, Name: w.Name}})
 	}
 	return findings[:min(most, len(findings))]
 }
