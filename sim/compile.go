@@ -77,7 +77,7 @@ func (e *engine) compileWorkloads() {
 	for i := range e.workloads {
 		w := &e.workloads[i]
 		if e.demands[i] = newDemand(w); w.Sensitivity != planner.None {
-			e.demands[i].responses = responses[w.Sensitivity]
+			e.demands[i].responses, e.demands[i].unharmedUpTo = responses[w.Sensitivity], unharmedUpTo(responses[w.Sensitivity])
 		}
 		for _, leader := range w.After {
 			e.workloads[leader].followers = append(e.workloads[leader].followers, int32(i))

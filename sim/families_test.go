@@ -32,7 +32,7 @@ type family struct {
 }
 
 // The engine has paths of its own for more than 24 hosts freed at once, for workloads of 16
-// replicas or more, for more than 8 priorities, and for 128 changed hosts or more.
+// replicas or more, for more than 8 priorities, and for many changed hosts.
 var (
 	small   = family{name: "small", weight: 1500, hostRows: 3, hostCounts: "1 1 2 3 0", workloads: [2]int{1, 7}, replicas: "1 1 2 3 5 0"}
 	crowded = family{name: "crowded", weight: 200, hostRows: 3, hostCounts: "1 2 4 6", workloads: [2]int{10, 30}, replicas: "1 1 2 3 6 18"}

@@ -27,6 +27,7 @@ type host struct {
 	bands                []band
 	scoredCPU, scoredMem int64 // sold, as the allocation score counts it
 	gpuUsers             int32
+	calm                 bool // since it was last shared nobody has come or gone, and all ran at full speed with no GPU or pinned core
 	overOwnLimit         bool // some resident is
 	memoryFell           bool // when it was last measured
 

@@ -21,11 +21,12 @@ type worker struct {
 
 type slowDelta struct{ workload, change int32 }
 
-// Hosts are handed out in batches. With fewer than a few, sharing them costs more than it saves.
-const (
-	hostBatch        = 16
-	hostsForParallel = 128
-)
+// Hosts are handed out in batches.
+const hostBatch = 32
+
+// With fewer hosts than this, moving them between the cores' caches can cost more than it saves.
+// Tests lower it, to take the parallel path on plans small enough to check.
+var hostsForParallel = 400
 
 // sweep is some work to do on each of some hosts. Each worker has its own stretch of them, which is
 // still in its core's cache from the last sweep, and then helps with the others'.
@@ -88,6 +89,7 @@ func (e *engine) help(own int) {
 }
 
 func (e *engine) drain(s *sweep, own int) {
+	done := 0
 	for i := range s.stretches {
 		owner := (own + i) % len(s.stretches)
 		from, to := owner*len(s.hosts)/len(s.stretches), (owner+1)*len(s.hosts)/len(s.stretches)
@@ -100,7 +102,8 @@ func (e *engine) drain(s *sweep, own int) {
 			for _, index := range batch {
 				s.work(e, &e.hosts[index], &e.workers[own])
 			}
-			s.left.Add(-int64(len(batch)))
+			done += len(batch)
 		}
 	}
+	s.left.Add(-int64(done))
 }

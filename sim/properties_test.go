@@ -109,6 +109,7 @@ func TestNeitherTheStepNorAnyOptionChangesAResult(t *testing.T) {
 
 func TestTheNumberOfCoresChangesNoResult(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	sim.InParallelFrom(t, 64)
 	fleet := large
 	fleet.weight, fleet.hostCounts, fleet.replicas = 40, "300 520", "400 900 20"
 	forPlans(t, fleet, func(t *rapid.T, d draft) {

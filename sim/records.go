@@ -193,7 +193,9 @@ type hostHistory struct {
 	peakCPU      peak
 	peakMemory   int64
 	peakMemoryAt float64
-	candidate    int32 // the replica first in eviction order then
+	heatHeld     [planner.KindCount]float64 // what was last folded into its heat
+	heatUntil    float64                    // and the end of that bucket
+	candidate    int32                      // the replica first in eviction order then
 	slow         float64
 }
 
@@ -212,12 +214,18 @@ func (e *engine) accrue(h *host) {
 		return
 	}
 	h.history.peakCPU.offer(h.flow.wanted[planner.CPU], h.capacity[planner.CPU], from)
+	// Most spans lie within the bucket that the last one ended in, and raise nothing there.
+	held, wanted := &h.history.heatHeld, &h.flow.wanted
+	if e.now <= h.history.heatUntil && wanted[0] <= held[0] && wanted[1] <= held[1] && wanted[2] <= held[2] && wanted[3] <= held[3] {
+		return
+	}
 	first, end := e.detail.HeatGrid.buckets(from, e.now)
 	for k, heat := range &e.detail.Hosts[h.index].Heat {
 		if heat != nil {
-			raise(heat[first:end], int16(min(1000*h.flow.wanted[k]/h.capacity[k]+0.5, math.MaxInt16)))
+			raise(heat[first:end], int16(min(1000*wanted[k]/h.capacity[k]+0.5, math.MaxInt16)))
 		}
 	}
+	*held, h.history.heatUntil = *wanted, float64(end)*e.detail.HeatGrid.Step
 }
 
 func (e *engine) notePeaks(h *host) {

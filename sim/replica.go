@@ -113,6 +113,7 @@ func (e *engine) charge(r *replica, h *host, times int64) {
 		s.quota.used.Add(&s.request, times)
 		e.changedQuota.add(s.quota.index)
 	}
+	h.calm = false
 	h.reindex()
 	e.changedHosts.add(h.index)
 }

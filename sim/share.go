@@ -7,63 +7,6 @@ import (
 	"headroom/planner"
 )
 
-// demand is what sharing a host needs to know of a workload. Amounts are at load 1.
-type demand struct {
-	cpu, cpuCap, cpuWeight float64
-	bandwidth              float64
-	memory                 float64
-	memoryLimit            int64
-	curves                 [2]int32 // slots, for load and for memory
-	tier                   planner.Tier
-	band                   uint8
-	pinned, task           bool
-	drawsAs                [planner.SourceCount]float64 // 1 for each source that it is part of
-	responses              []response
-	urgency                int64
-	slowAt                 float64 // the speed below which it is slow; 0 without an SLA
-
-	network, networkWeight       float64
-	gpu, gpuWeight, gpuBandwidth float64 // on each of its devices
-}
-
-// response is one curve of a sensitivity.
-type response struct {
-	planner.Response
-	source planner.Source
-}
-
-func responsesOf(s *planner.Sensitivity) []response {
-	var responses []response
-	for source, curve := range s.Curves {
-		if curve != nil {
-			responses = append(responses, response{curve, planner.Source(source)})
-		}
-	}
-	return responses
-}
-
-func newDemand(w *workload) demand {
-	d := demand{
-		cpu: w.Use(planner.CPU), cpuCap: float64(w.Request[planner.CPU]), cpuWeight: float64(max(1, w.Request[planner.CPU])),
-		bandwidth: w.Bandwidth, memory: w.Use(planner.Memory), memoryLimit: w.MemoryLimit,
-		curves: [2]int32{curveSlot(w.Curve), curveSlot(w.MemoryCurve)}, urgency: w.Urgency(),
-		tier: w.Tier, band: w.shape.band, pinned: w.PinnedCPU, task: w.IsTask(),
-		networkWeight: float64(max(1, w.Request[planner.Network])),
-		gpu:           w.Use(planner.GPU) / float64(max(1, w.WholeGPUs())), gpuWeight: float64(min(w.Request[planner.GPU], planner.WholeGPU)), gpuBandwidth: w.GPUBandwidth,
-	}
-	d.drawsAs[planner.FromAll], d.drawsAs[sourceOf(w.Tier)] = 1, 1
-	if w.Burstable && !w.PinnedCPU {
-		d.cpuCap = float64(w.CPULimit)
-	}
-	if w.shape.pool.Models(planner.Network) {
-		d.network = w.Use(planner.Network)
-	}
-	if w.HasSLA() {
-		d.slowAt = 1 / (w.MaxSlowdown * (1 + 1e-9))
-	}
-	return d
-}
-
 // seat is one resident while its host is being shared.
 type seat struct {
 	*demand
@@ -97,12 +40,35 @@ func (e *engine) shareHosts() {
 
 func (e *engine) share(h *host, w *worker) {
 	e.accrue(h)
-	e.divide(h, w)
-	e.setSpeeds(h, w)
+	if !h.calm || !e.staysCalm(h) {
+		e.divide(h, w)
+		e.setSpeeds(h, w)
+	}
 	e.notePeaks(h)
 	if e.watch != nil && e.watch.Host == int(h.index) {
 		e.observe(h)
 	}
+}
+
+// staysCalm is the short way for a host whose residents all ran at full speed, and have only had
+// their load change. If they plainly still do, it updates the flow, and nothing else needs to be.
+func (e *engine) staysCalm(h *host) bool {
+	perSpeed, overCap, unharmedUpTo := 1/h.speed, 0.0, never
+	var wanted, network, drawn float64
+	for i := range h.residents {
+		d := &e.demands[h.residents[i].workload]
+		load := e.levels[d.curves[forLoad]]
+		want := d.cpuWant(load, perSpeed)
+		wanted, network, drawn = wanted+want, network+d.network*load, drawn+d.bandwidth*load
+		overCap, unharmedUpTo = max(overCap, want-d.cpuCap), min(unharmedUpTo, d.unharmedUpTo)
+	}
+	if overCap > 0 || wanted > h.capacity[planner.CPU] || network > h.capacity[planner.Network] || drawn > unharmedUpTo {
+		return false
+	}
+	for k, amount := range [...]float64{planner.CPU: wanted, planner.Memory: float64(h.memoryUse), planner.Network: network} {
+		h.flow.wanted[k], h.flow.granted[k] = amount, amount
+	}
+	return true
 }
 
 // divide works out the host's flow and fills in the worker's seats. It changes nothing else.
@@ -137,10 +103,7 @@ func (e *engine) shareCPU(h *host, w *worker) {
 	for i := range w.seats {
 		d := &e.demands[h.residents[i].workload]
 		load := e.levels[d.curves[forLoad]]
-		want := d.cpu * load
-		if perSpeed != 1 && !d.task {
-			want *= perSpeed
-		}
+		want := d.cpuWant(load, perSpeed)
 		ask := min(want, d.cpuCap)
 		s := &w.seats[i] // field by field: a literal would be built on the stack and copied
 		s.demand, s.load, s.wanted, s.cpu = d, load, want, ask
@@ -262,11 +225,13 @@ func (s *seat) speed(bandwidthFactor float64) float64 {
 // setSpeeds moves each task's finish to suit its speed, and notes who became or ceased to be slow.
 func (e *engine) setSpeeds(h *host, w *worker) {
 	nextFinish, p := never, &w.pressure
+	calm := h.gpuUsers == 0
 	inquiry := inquiry{engine: e, host: h, seats: w.seats, pressure: p}
 	for i := range w.seats {
 		s, r := &w.seats[i], &h.residents[i]
 		factor := s.bandwidthFactor(p)
 		speed := s.speed(factor)
+		calm = calm && speed == 1 && !s.pinned
 		if s.task {
 			stay := &h.stays[i]
 			if rate := speed * h.speed; rate != stay.rate {
@@ -288,7 +253,7 @@ func (e *engine) setSpeeds(h *host, w *worker) {
 		}
 		h.setCulprit(i, cause, e.now)
 	}
-	h.nextFinish = nextFinish
+	h.nextFinish, h.calm = nextFinish, calm
 }
 
 func (e *engine) setRate(id int32, s *stay, rate float64) {

@@ -1,0 +1,82 @@
+package sim
+
+import "headroom/planner"
+
+// demand is what sharing a host needs to know of a workload. Amounts are at load 1.
+type demand struct {
+	cpu, cpuCap, cpuWeight float64
+	bandwidth              float64
+	memory                 float64
+	memoryLimit            int64
+	curves                 [2]int32 // slots, for load and for memory
+	tier                   planner.Tier
+	band                   uint8
+	pinned, task           bool
+	drawsAs                [planner.SourceCount]float64 // 1 for each source that it is part of
+	responses              []response
+	unharmedUpTo           float64 // pressure
+	urgency                int64
+	slowAt                 float64 // the speed below which it is slow; 0 without an SLA
+
+	network, networkWeight       float64
+	gpu, gpuWeight, gpuBandwidth float64 // on each of its devices
+}
+
+// response is one curve of a sensitivity.
+type response struct {
+	planner.Response
+	source planner.Source
+}
+
+func responsesOf(s *planner.Sensitivity) []response {
+	var responses []response
+	for source, curve := range s.Curves {
+		if curve != nil {
+			responses = append(responses, response{curve, planner.Source(source)})
+		}
+	}
+	return responses
+}
+
+func newDemand(w *workload) demand {
+	d := demand{
+		cpu: w.Use(planner.CPU), cpuCap: float64(w.Request[planner.CPU]), cpuWeight: float64(max(1, w.Request[planner.CPU])),
+		bandwidth: w.Bandwidth, memory: w.Use(planner.Memory), memoryLimit: w.MemoryLimit,
+		curves: [2]int32{curveSlot(w.Curve), curveSlot(w.MemoryCurve)}, urgency: w.Urgency(), unharmedUpTo: never,
+		tier: w.Tier, band: w.shape.band, pinned: w.PinnedCPU, task: w.IsTask(),
+		networkWeight: float64(max(1, w.Request[planner.Network])),
+		gpu:           w.Use(planner.GPU) / float64(max(1, w.WholeGPUs())), gpuWeight: float64(min(w.Request[planner.GPU], planner.WholeGPU)), gpuBandwidth: w.GPUBandwidth,
+	}
+	d.drawsAs[planner.FromAll], d.drawsAs[sourceOf(w.Tier)] = 1, 1
+	if w.Burstable && !w.PinnedCPU {
+		d.cpuCap = float64(w.CPULimit)
+	}
+	if w.shape.pool.Models(planner.Network) {
+		d.network = w.Use(planner.Network)
+	}
+	if w.HasSLA() {
+		d.slowAt = 1 / (w.MaxSlowdown * (1 + 1e-9))
+	}
+	return d
+}
+
+// unharmedUpTo is a pressure up to which every one of the responses leaves full speed.
+func unharmedUpTo(responses []response) float64 {
+	limit := never
+	for _, r := range responses {
+		flat := -1.0
+		for i := 0; i < len(r.Response) && r.Response[i].Speed == 1; i++ {
+			flat = r.Response[i].Pressure
+		}
+		limit = min(limit, flat)
+	}
+	return limit
+}
+
+// cpuWant is what a replica wants at a load. A service does the same work on a faster core in less time.
+func (d *demand) cpuWant(load, perSpeed float64) float64 {
+	if perSpeed != 1 && !d.task {
+		return d.cpu * load * perSpeed
+	}
+	return d.cpu * load
+}
