@@ -164,9 +164,7 @@ function drawPlot(plot, again) {
   plot.querySelector("svg")?.setAttribute("viewBox", `0 0 ${width} ${chart.height}`); // so that print can scale it
 }
 
-let later;
-
-// Charts on the screen are drawn at once, and the rest as soon as those have been painted.
+// After a lever, the first chart in sight is drawn with the figures, and the rest once those have been painted.
 function draw(again) {
   for (const [plot, { instance }] of drawn) {
     if (!plot.isConnected || !plot.firstChild) {
@@ -175,13 +173,11 @@ function draw(again) {
     }
   }
   const plots = [...document.querySelectorAll(".plot")];
-  const inSight = plots.filter((plot) => {
-    const { top, bottom } = plot.getBoundingClientRect();
-    return again || !drawn.has(plot) || (bottom > 0 && top < innerHeight);
-  });
-  for (const plot of inSight) drawPlot(plot, again);
-  clearTimeout(later);
-  later = setTimeout(() => plots.filter((plot) => plot.isConnected).forEach((plot) => drawPlot(plot)), 40);
+  const first = plots.find((plot) => plot.getBoundingClientRect().bottom > 0);
+  for (const plot of plots) {
+    if (again || plot === first || !drawn.has(plot)) drawPlot(plot, again);
+    else requestAnimationFrame(() => setTimeout(() => plot.isConnected && drawPlot(plot)));
+  }
 }
 
 function recolour() {
