@@ -126,30 +126,3 @@ func unescape(part string) string {
 	text, _ := url.PathUnescape(part)
 	return text
 }
-
-// Words says what the change does, for a reader who does not know the syntax.
-func (c Change) Words() string {
-	rows := unescape(c.Rows)
-	if column, value, byColumn := strings.Cut(c.Rows, "="); byColumn {
-		rows = fmt.Sprintf("%s with %s %s", c.Schema.Name, unescape(column), unescape(value))
-	} else if c.Rows == "*" {
-		rows = "all " + c.Schema.Name
-	}
-	switch {
-	case c.Op == AddRow:
-		return fmt.Sprintf("Add %s to %s", rows, c.Schema.Name)
-	case c.Op == RemoveRow:
-		return fmt.Sprintf("Remove %s from %s", rows, c.Schema.Name)
-	case c.Schema != SettingsTable:
-		rows += ": " + c.Column
-	}
-	switch {
-	case c.Op == Increase:
-		return fmt.Sprintf("%s + %s", rows, c.Value)
-	case c.Op == Scale:
-		return fmt.Sprintf("%s × %s", rows, c.Value)
-	case c.Value == "":
-		return rows + " cleared"
-	}
-	return fmt.Sprintf("%s = %s", rows, c.Value)
-}

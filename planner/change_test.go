@@ -6,24 +6,24 @@ import (
 	"pgregory.net/rapid"
 )
 
-func TestChangesKeepTheirTextAndReadAsWords(t *testing.T) {
-	for text, words := range map[string]string{
-		"pools/games/cpu_ratio=1.5":              "games: cpu_ratio = 1.5",
-		"hosts/a100/count+=8":                    "a100: count + 8",
-		"workloads/*/replicas*=1.2":              "all workloads: replicas × 1.2",
-		"workloads/product=shop/cpu_usage*=1.3":  "workloads with product shop: cpu_usage × 1.3",
-		"quotas/shop:prod/gpus=16":               "shop:prod: gpus = 16",
-		"settings/horizon/value=30d":             "horizon = 30d",
-		"workloads/ns%2Fweb/selector=k8s.io/a=b": "ns/web: selector = k8s.io/a=b",
-		"workloads/web/end=":                     "web: end cleared",
-		"+hosts/new":                             "Add new to hosts",
-		"-hosts/old":                             "Remove old from hosts",
-	} {
+func TestChangesKeepTheirText(t *testing.T) {
+	for _, text := range (texts{
+		"pools/games/cpu_ratio=1.5",
+		"hosts/a100/count+=8",
+		"workloads/*/replicas*=1.2",
+		"workloads/product=shop/cpu_usage*=1.3",
+		"quotas/shop:prod/gpus=16",
+		"settings/horizon/value=30d",
+		"workloads/ns%2Fweb/selector=k8s.io/a=b",
+		"workloads/web/end=",
+		"+hosts/new",
+		"-hosts/old",
+	}) {
 		changes, err := ParseChanges(texts{text})
 		if err != nil {
 			t.Fatal(err)
 		}
-		same(t, texts{changes[0].String(), changes[0].Words()}, texts{text, words})
+		same(t, changes[0].String(), text)
 	}
 }
 
