@@ -99,6 +99,7 @@ func TestALeverAdmitsNothingOutsideItsRange(t *testing.T) {
 func TestRecipesMakeThePlanThatTheirFormsDescribe(t *testing.T) {
 	snapshot := applied(demo.Book(), must(planner.ParseChanges([]string{"workloads/chat/host=large-a-1"})))
 	noQuotas := applied(demo.Book(), must(planner.ParseChanges([]string{"-quotas/*"})))
+	newProduct := applied(demo.Book(), must(planner.ParseChanges([]string{"workloads/chat/product=new"})))
 	last := func(p *planner.Plan) *planner.Workload { return &p.Workloads[len(p.Workloads)-1] }
 	for _, c := range []struct {
 		base         *planner.Plan
@@ -125,7 +126,7 @@ func TestRecipesMakeThePlanThatTheirFormsDescribe(t *testing.T) {
 			return p.Workloads[0].Use(planner.CPU) == 1840 && p.Workloads[0].Replicas == 1400
 		}},
 		{snapshot, "quota", "quota=ml:batch&kind=GPU (GPUs)&ceiling=16", func(p *planner.Plan) bool { return p.Quotas[7].Ceiling[planner.GPU] == 16000 }},
-		{snapshot, "quota", "quota=new:prod&kind=CPU (cores)&ceiling=5", func(p *planner.Plan) bool {
+		{newProduct, "quota", "quota=new:prod&kind=CPU (cores)&ceiling=5", func(p *planner.Plan) bool {
 			return p.Quotas[8].Ceiling == planner.Amounts{5000, planner.Unlimited, planner.Unlimited, planner.Unlimited}
 		}},
 		{noQuotas, "quota", "quota=ml:batch&kind=GPU (GPUs)&ceiling=16", func(p *planner.Plan) bool {
@@ -151,6 +152,7 @@ func TestARecipeNamesWhatIsWrongWithItsForm(t *testing.T) {
 		{"outage", "time=1h", "Host, rack or zone: is needed"},
 		{"outage", "hosts=l4-a&time=teatime", `"teatime" is not a time`},
 		{"outage", "hosts=l4-a&time=Friday&length=2", "with its unit"},
+		{"quota", "quota=shpo:prod&kind=CPU (cores)&ceiling=5", `no workload belongs to "shpo:prod"`},
 		{"growth", "in=replicas&percent=lots", `"lots" is not a percentage`},
 		{"workload", "name=a&replicas=1&tier=online&quota=shop:prod&cpu=1&memory=1&cpu_usage=60", "needs a unit"},
 	} {

@@ -284,6 +284,9 @@ func quota(p *planner.Plan) Recipe {
 		if slices.ContainsFunc(p.Quotas, func(q planner.Quota) bool { return q.Product == product && q.Env == env }) {
 			return []planner.Change{set}, nil
 		}
+		if !slices.ContainsFunc(p.Workloads, func(w planner.Workload) bool { return w.Product == product && w.Env == env }) {
+			return nil, fmt.Errorf("no workload belongs to %q, so its quota would change nothing; pick one from the list, or add the workload first", form.Get("quota"))
+		}
 		changes := []planner.Change{{Op: planner.AddRow, Schema: planner.Quotas, Rows: set.Rows}, set}
 		for _, k := range planner.Kinds { // a blank would refuse the other kinds
 			if k != kind && (len(p.Quotas) == 0 || p.Book.Table(planner.Quotas).Column(k.Column()) != nil) {
