@@ -1,6 +1,9 @@
 package planner
 
-import "sort"
+import (
+	"slices"
+	"sort"
+)
 
 // Plan is a book that passed every check, in typed values with its defaults filled in. Rows refer
 // to each other by index. Nothing may change it.
@@ -24,8 +27,24 @@ type Plan struct {
 }
 
 // Plan checks the book. If anything is wrong, the error is a [Problems] with every fault.
-func (b Book) Plan() (*Plan, error) {
+func (b Book) Plan() (*Plan, error) { return b.plan(&scope{}) }
+
+// ProblemsApartFrom checks the rest of a book when some tables could not be read. References to
+// those go unchecked.
+func (b Book) ProblemsApartFrom(unread []*Schema) Problems {
+	if slices.Contains(unread, SettingsTable) || slices.Contains(unread, Pools) {
+		return nil // the other tables' times and blank pools take their meaning from these
+	}
 	s := &scope{}
+	for _, schema := range unread {
+		b = b.With(NewTable(schema, schema.Starter))
+		s.refuse(b.Table(schema), WholeTable, "", "could not be read")
+	}
+	_, _ = b.plan(s) // the scope holds the problems
+	return slices.DeleteFunc(s.problems, func(p Problem) bool { return slices.Contains(unread, p.Schema) })
+}
+
+func (b Book) plan(s *scope) (*Plan, error) {
 	p := &Plan{Book: b, Settings: b.settings(s)}
 	hosts, workloads := b.Table(Hosts), b.Table(Workloads)
 	if !b.Has(Hosts) {

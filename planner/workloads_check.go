@@ -66,6 +66,7 @@ func (s *scope) defaultPool(t *Table, row int) int32 {
 	switch {
 	case ok:
 		return int32(pool)
+	case s.refused[cellRef{Hosts, WholeTable, ""}]: // the missing hosts may name it
 	case len(s.pools) > 1:
 		s.refuse(t, row, "pool", "is blank, and no pool is named %s; name one of %.200s", DefaultPool, joinSorted(maps.Keys(s.pools)))
 	case row == 0 && s.soundColumn(Hosts, ""):

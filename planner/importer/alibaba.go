@@ -74,7 +74,8 @@ func readAlibaba(files []csvio.File, _ Options, r *reading) {
 				strings.Join(lacking(t, nodeColumns), ", "), strings.Join(lacking(t, podColumns), ", "))})
 		}
 	}
-	if r.unreadable = nodes == nil || pods == nil; r.unreadable {
+	if nodes == nil || pods == nil {
+		r.unread = planner.Schemas
 		if len(r.problems) == 0 {
 			r.refuse(planner.Problem{Message: "the Alibaba trace is two files: give both the node list and the pod list"})
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"headroom/planner"
@@ -41,7 +42,7 @@ func (r *reading) inPlan(file csvio.File) []tableFile {
 			var problems planner.Problems
 			errors.As(err, &problems)
 			r.refuse(problems...)
-			r.unreadable = true
+			r.unread = slices.Clone(planner.Schemas)
 		}
 		for _, f := range files {
 			r.unpacked += int64(len(f.Data))
@@ -69,16 +70,16 @@ func readCSV(files []csvio.File, options Options, r *reading) {
 		if schema == nil {
 			if schema = csvio.GuessSchema(file); schema == nil {
 				r.refuse(planner.Problem{File: file.Name, Message: "could be any of several tables; say which, or name the file after one of " + planner.SchemaNames()})
-				r.unreadable = true
+				r.unread = slices.Clone(planner.Schemas)
 				continue
 			}
 			r.notes = append(r.notes, fmt.Sprintf("%s was read as %s, by its columns.", file.Name, schema.Name))
 		}
 		tables = append(tables, tableFile{file, schema})
 	}
-	if len(tables) == 0 && !r.unreadable {
+	if len(tables) == 0 && len(r.unread) == 0 {
 		r.refuse(planner.Problem{Message: "none of the files is a table; name each after one of " + planner.SchemaNames()})
-		r.unreadable = true
+		r.unread = slices.Clone(planner.Schemas)
 	}
 	r.readTables(tables, options.Units)
 }
@@ -96,11 +97,11 @@ func (r *reading) readTables(files []tableFile, units csvio.Units) {
 		group.Go(func() { readings[i] = csvio.ReadTable(file.schema, file.File, units) })
 	}
 	group.Wait()
-	for _, read := range readings {
+	for i, read := range readings {
 		r.refuse(read.Problems...)
 		r.warnings = append(r.warnings, read.Warnings...)
 		if read.Table == nil {
-			r.unreadable = true
+			r.unread = append(r.unread, files[i].schema)
 		} else {
 			r.book = r.book.With(read.Table)
 		}

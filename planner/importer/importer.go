@@ -51,8 +51,8 @@ type reading struct {
 	book               planner.Book
 	problems, warnings planner.Problems
 	notes              []string
-	unpacked           int64 // bytes, from all zips so far
-	unreadable         bool  // a whole table is missing, so other tables' references to it cannot be checked
+	unpacked           int64             // bytes, from all zips so far
+	unread             []*planner.Schema // tables that a file holds, or may hold, but that could not be read
 }
 
 // Imported is a checked plan, with what its maker should know of the import.
@@ -79,18 +79,17 @@ func (f *Format) Import(base planner.Book, files []csvio.File, options Options) 
 }
 
 func (r *reading) check(merge func(planner.Book) planner.Book) (*Imported, error) {
-	if r.unreadable {
-		r.problems.Sort()
-		return nil, r.problems
-	}
-	plan, err := merge(r.book).Plan()
+	var plan *planner.Plan
 	var faults planner.Problems
-	if err != nil && !errors.As(err, &faults) {
+	var err error
+	if book := merge(r.book); len(r.unread) > 0 {
+		faults = book.ProblemsApartFrom(r.unread)
+	} else if plan, err = book.Plan(); err != nil && !errors.As(err, &faults) {
 		return nil, fmt.Errorf("checking the import: %w", err)
 	}
-	unread := slices.Clone(r.problems)
+	ofReading := slices.Clone(r.problems)
 	for _, fault := range faults {
-		if !slices.ContainsFunc(unread, func(p planner.Problem) bool { return explains(p, fault) }) {
+		if !slices.ContainsFunc(ofReading, func(p planner.Problem) bool { return explains(p, fault) }) {
 			r.problems.Add(fault)
 		}
 	}

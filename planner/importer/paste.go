@@ -9,8 +9,10 @@ import (
 // but curves point by point. Rows without a header follow the given one.
 func Paste(base planner.Book, schema *planner.Schema, pasted string, header []string, units csvio.Units) (*Imported, error) {
 	read := csvio.ReadPasted(schema, pasted, header, units)
-	r := reading{problems: read.Problems, warnings: read.Warnings, unreadable: read.Table == nil}
-	if read.Table != nil {
+	r := reading{problems: read.Problems, warnings: read.Warnings}
+	if read.Table == nil {
+		r.unread = append(r.unread, schema)
+	} else {
 		r.book = planner.NewBook(read.Table)
 	}
 	return r.check(base.MergePoints)
