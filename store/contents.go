@@ -1,19 +1,11 @@
 package store
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"math"
-	"sync"
-
-	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"headroom/planner"
-	"headroom/planner/csvio"
+	"headroom/store/packed"
 )
 
 // content is one table of a revision. Its CSV is nil if the database already has it.
@@ -36,12 +28,9 @@ func (s *Store) encodeNew(ctx context.Context, book planner.Book) ([]content, er
 			return nil, err
 		}
 		if !stored {
-			var packed bytes.Buffer
-			w, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // fails only for a bad level
-			if err := errors.Join(csvio.Write(w, t), w.Close()); err != nil {
+			if c.csv, err = packed.Pack(t); err != nil {
 				return nil, failed(doing, err)
 			}
-			c.csv = packed.Bytes()
 		}
 		contents = append(contents, c)
 	}
@@ -49,68 +38,19 @@ func (s *Store) encodeNew(ctx context.Context, book planner.Book) ([]content, er
 }
 
 func (s *Store) table(ctx context.Context, c content) (*planner.Table, error) {
-	if t, ok := s.tables.get(c.digest); ok {
+	if t, ok := s.tables.Get(c.digest); ok {
 		return t, nil
 	}
 	doing := "reading the stored " + c.table
-	packed, err := queryOne(ctx, s, doing, func(csv *[]byte) []any { return []any{csv} }, `SELECT csv FROM contents WHERE digest = ?`, c.digest)
+	csv, err := queryOne(ctx, s, doing, func(csv *[]byte) []any { return []any{csv} }, `SELECT csv FROM contents WHERE digest = ?`, c.digest)
 	if err != nil {
 		return nil, err
 	}
-	t, err := unpack(c.table, packed)
+	t, err := packed.Unpack(c.table, csv)
 	if err != nil {
 		// %v, not %w: a damaged database must not pass for a mistake in the user's plan.
 		return nil, fmt.Errorf("%s: the database is damaged: %v", doing, err) //nolint:errorlint
 	}
-	s.tables.add(c.digest, t)
+	s.tables.Add(c.digest, t)
 	return t, nil
-}
-
-func unpack(name string, packed []byte) (*planner.Table, error) {
-	schema := planner.SchemaNamed(name)
-	if schema == nil {
-		return nil, errors.New("there is no such table")
-	}
-	r, err := gzip.NewReader(bytes.NewReader(packed))
-	if err != nil {
-		return nil, err
-	}
-	text, err := io.ReadAll(r)
-	if err != nil {
-		return nil, err
-	}
-	return csvio.ReadExact(schema, text)
-}
-
-// tableCache keeps recently read tables, and with them their parsed curves.
-type tableCache struct {
-	mu     sync.Mutex
-	tables *simplelru.LRU[string, *planner.Table]
-	bytes  int
-}
-
-const tableCacheBytes = 256 << 20
-
-func newTableCache() *tableCache {
-	c := &tableCache{}
-	c.tables, _ = simplelru.NewLRU(math.MaxInt, func(_ string, t *planner.Table) { c.bytes -= t.Size() }) // fails only for a size below 1
-	return c
-}
-
-func (c *tableCache) get(digest []byte) (*planner.Table, bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.tables.Get(string(digest))
-}
-
-func (c *tableCache) add(digest []byte, t *planner.Table) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.tables.Contains(string(digest)) {
-		return
-	}
-	c.tables.Add(string(digest), t)
-	for c.bytes += t.Size(); c.bytes > tableCacheBytes && c.tables.Len() > len(planner.Schemas); {
-		c.tables.RemoveOldest()
-	}
 }

@@ -16,6 +16,8 @@ import (
 
 	"github.com/pressly/goose/v3"
 	_ "modernc.org/sqlite" // the driver
+
+	"headroom/store/packed"
 )
 
 //go:embed migrations/*.sql
@@ -28,7 +30,7 @@ var ErrNotFound = errors.New("not found")
 type Store struct {
 	// SQLite has one writer at a time. Readers have their own pool so that they never wait for it.
 	writer, reader *sql.DB
-	tables         *tableCache
+	tables         *packed.Cache
 
 	// Now is the clock, which tests replace.
 	Now func() time.Time
@@ -47,7 +49,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	// Only synchronous(FULL) syncs each commit in WAL mode. An immediate lock makes a transaction
 	// that reads before it writes wait its turn instead of failing.
 	source := "file:" + url.PathEscape(path) + "?_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_txlock=immediate"
-	s := &Store{Now: time.Now, tables: newTableCache()}
+	s := &Store{Now: time.Now, tables: packed.NewCache()}
 	if s.writer, err = sql.Open("sqlite", source); err != nil {
 		return nil, fmt.Errorf("opening %s: %w", path, err)
 	}
