@@ -33,7 +33,7 @@ var (
 		{"priority", "1 2 -1 3 4 5 6 7 8 9 10 11"}, {"network_mbps", "500 100 1000 1500"}, {"start", moments},
 		{"cpu_usage", "50% 150% 300% 0% 700 125%"}, {"memory_usage", "50% 150% 35% 0% 3000"}, {"network_usage", "50% 200% 800"},
 		{"curve", "c1 c2 c3"}, {"memory_curve", "c1 c2 c3"}, {"network_curve", "c1 c2 c3"}, {"burstable", "yes yes no"}, {"cpu_limit_millicore", "1500 500 4000"},
-		{"pinned_cpu", "yes"}, {"memory_limit", "yes 1500 3000"}, {"membw_gbps", "10 4 25"}, {"sensitivity", "s1 s2"},
+		{"preempts", "yes"}, {"pinned_cpu", "yes"}, {"memory_limit", "yes 1500 3000"}, {"membw_gbps", "10 4 25"}, {"sensitivity", "s1 s2"},
 		{"max_slowdown", "1.5 1 2"}, {"sla_target", "90% 50% 100% 0%"},
 		{"selector", "zone=a zone=b rack=r1 disk=ssd"}, {"max_per_host", "1 2 3"},
 	}

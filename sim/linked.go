@@ -18,8 +18,11 @@ func (e links) ServiceChanged(workload int32, eased bool) {
 	}
 	// The first in a line gets a turn in every pass anyway.
 	if s.pool.changes++; eased && s.head != none && !s.inLine {
-		e.releases++
-		e.wake(s)
+		if e.releases++; s.lot != nil {
+			e.recall(s)
+		} else {
+			e.wake(s)
+		}
 	}
 }
 

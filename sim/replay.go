@@ -14,7 +14,7 @@ import (
 )
 
 // Version goes up whenever a change to the engine can change a result. Shared links record it.
-const Version = 2
+const Version = 3
 
 // Options say what to keep beyond the result. None of them changes a figure.
 type Options struct {
