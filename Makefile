@@ -6,6 +6,7 @@ build:
 # The browser tests build the binary themselves, which go test's cache cannot see, hence -count=1.
 test:
 	@bash .ci/install-chromium
+	@bash .ci/install-postgres
 	go test -count=1 $(TESTFLAGS) ./...
 
 # After changing a .templ file, or a column.

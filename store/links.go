@@ -37,11 +37,11 @@ func (l *Link) columns() []any {
 // CreateLink stores a link and returns it with its secret, which cannot be had again.
 func (s *Store) CreateLink(ctx context.Context, l Link) (Link, string, error) {
 	secret, hash := newSecret()
-	err := s.writer.QueryRowContext(ctx, `
+	err := s.insert(ctx, "making the link", l.columns(), `
 		INSERT INTO links (secret, plan_id, number, changes, name, headline, author, created_at, expires_at)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING `+linkColumns,
-		hash, l.PlanID, l.Revision, asJSON(&l.Changes), l.Name, asJSON(&l.Headline), l.Author, s.Now().Unix(), unixOrNull(l.ExpiresAt)).Scan(l.columns()...)
-	return l, secret, failed("making the link", err)
+		hash, l.PlanID, l.Revision, asJSON(&l.Changes), l.Name, asJSON(&l.Headline), l.Author, s.Now().Unix(), unixOrNull(l.ExpiresAt))
+	return l, secret, err
 }
 
 // OpenLink returns the link with a secret, unless it is revoked or expired or its plan is deleted.

@@ -30,6 +30,7 @@ var ErrNotFound = errors.New("not found")
 type Store struct {
 	// SQLite has one writer at a time. Readers have their own pool so that they never wait for it.
 	writer, reader *sql.DB
+	background     *sql.DB
 	tables         *packed.Cache
 
 	// Now is the clock, which tests replace.
@@ -46,24 +47,30 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening the database: %w", err)
 	}
-	// Only synchronous(FULL) syncs each commit in WAL mode. An immediate lock makes a transaction
-	// that reads before it writes wait its turn instead of failing.
-	source := "file:" + url.PathEscape(path) + "?_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_txlock=immediate"
-	s := &Store{Now: time.Now, tables: packed.NewCache()}
-	if s.writer, err = sql.Open("sqlite", source); err != nil {
-		return nil, fmt.Errorf("opening %s: %w", path, err)
+	// Only synchronous(FULL) syncs each commit in WAL mode.
+	s := &Store{
+		writer: pool(path, "FULL", 1), reader: pool(path, "FULL", 8), background: pool(path, "NORMAL", 1),
+		Now: time.Now, tables: packed.NewCache(),
 	}
-	s.writer.SetMaxOpenConns(1)
-	if s.reader, err = sql.Open("sqlite", source); err != nil {
-		return nil, errors.Join(fmt.Errorf("opening %s: %w", path, err), s.writer.Close())
-	}
-	s.reader.SetMaxOpenConns(8)
-	s.reader.SetMaxIdleConns(8)
 	if err := s.migrate(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening %s: %w", path, err), s.Close())
 	}
 	return s, nil
 }
+
+// pool connects when it is first used.
+func pool(path, synchronous string, size int) *sql.DB {
+	// An immediate lock makes a transaction that reads before it writes wait its turn instead of failing.
+	source := "file:" + url.PathEscape(path) + "?_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=synchronous(" + synchronous + ")&_pragma=foreign_keys(1)&_txlock=immediate"
+	db, _ := sql.Open("sqlite", source) // fails only for an unknown driver
+	db.SetMaxOpenConns(size)
+	db.SetMaxIdleConns(size)
+	return db
+}
+
+// Background is a connection for work that can be done again. Its commits are not synced, and it
+// stands aside for every write of the store's own.
+func (s *Store) Background() *sql.DB { return s.background }
 
 func (s *Store) migrate(ctx context.Context) error {
 	files, err := fs.Sub(migrations, "migrations")
@@ -74,6 +81,11 @@ func (s *Store) migrate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	return Migrate(ctx, provider)
+}
+
+// Migrate brings a database up to date, and refuses one from a later version.
+func Migrate(ctx context.Context, provider *goose.Provider) error {
 	current, known, err := provider.GetVersions(ctx)
 	if err != nil {
 		return err
@@ -86,10 +98,19 @@ func (s *Store) migrate(ctx context.Context) error {
 }
 
 // Close closes the database.
-func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.writer.Close()) }
+func (s *Store) Close() error {
+	return errors.Join(s.background.Close(), s.reader.Close(), s.writer.Close())
+}
 
 // write runs one transaction, which is on disk when it returns.
 func (s *Store) write(ctx context.Context, doing string, work func(*sql.Tx) error) error {
+	// Holding the background's only connection keeps it from writing. Left to SQLite's lock, which
+	// is polled for and not queued for, a busy queue could keep a save out until it failed.
+	turn, err := s.background.Conn(ctx)
+	if err != nil {
+		return failed(doing, err)
+	}
+	defer func() { _ = turn.Close() }() // only returns it to its pool
 	tx, err := s.writer.BeginTx(ctx, nil)
 	if err != nil {
 		return failed(doing, err)
@@ -103,14 +124,21 @@ func (s *Store) write(ctx context.Context, doing string, work func(*sql.Tx) erro
 
 // change runs one statement that must affect a row.
 func (s *Store) change(ctx context.Context, doing, statement string, args ...any) error {
-	result, err := s.writer.ExecContext(ctx, statement, args...)
-	if err != nil {
-		return failed(doing, err)
-	}
-	if n, err := result.RowsAffected(); err != nil || n > 0 {
-		return failed(doing, err)
-	}
-	return failed(doing, ErrNotFound)
+	return s.write(ctx, doing, func(tx *sql.Tx) error {
+		result, err := tx.ExecContext(ctx, statement, args...)
+		if err != nil {
+			return err
+		}
+		if n, err := result.RowsAffected(); err != nil || n > 0 {
+			return err
+		}
+		return ErrNotFound
+	})
+}
+
+// insert runs one statement that returns the row that it makes.
+func (s *Store) insert(ctx context.Context, doing string, into []any, statement string, args ...any) error {
+	return s.write(ctx, doing, func(tx *sql.Tx) error { return tx.QueryRowContext(ctx, statement, args...).Scan(into...) })
 }
 
 func failed(doing string, err error) error {
@@ -129,16 +157,22 @@ func query[T any](ctx context.Context, s *Store, doing string, columns func(*T) 
 	if err != nil {
 		return nil, failed(doing, err)
 	}
+	all, err := Collect(rows, columns)
+	return all, failed(doing, err)
+}
+
+// Collect reads and closes rows, each into the fields that columns lists.
+func Collect[T any](rows *sql.Rows, columns func(*T) []any) ([]T, error) {
 	defer func() { _ = rows.Close() }() // rows.Err has the outcome
 	var all []T
 	for rows.Next() {
 		var item T
 		if err := rows.Scan(columns(&item)...); err != nil {
-			return nil, failed(doing, err)
+			return nil, err
 		}
 		all = append(all, item)
 	}
-	return all, failed(doing, rows.Err())
+	return all, rows.Err()
 }
 
 // queryOne is query for exactly one row.

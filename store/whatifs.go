@@ -45,9 +45,9 @@ func (c jsonColumn[T]) Value() (driver.Value, error) {
 
 // NameWhatIf stores a what-if, and returns it with its id and time.
 func (s *Store) NameWhatIf(ctx context.Context, w WhatIf) (WhatIf, error) {
-	err := s.writer.QueryRowContext(ctx, `INSERT INTO what_ifs (plan_id, number, changes, name, author, created_at) VALUES (?, ?, ?, ?, ?, ?) RETURNING `+whatIfColumns,
-		w.PlanID, w.Revision, asJSON(&w.Changes), w.Name, w.Author, s.Now().Unix()).Scan(w.columns()...)
-	return w, failed("naming the what-if", err)
+	err := s.insert(ctx, "naming the what-if", w.columns(), `INSERT INTO what_ifs (plan_id, number, changes, name, author, created_at) VALUES (?, ?, ?, ?, ?, ?) RETURNING `+whatIfColumns,
+		w.PlanID, w.Revision, asJSON(&w.Changes), w.Name, w.Author, s.Now().Unix())
+	return w, err
 }
 
 // WhatIfs lists a plan's named what-ifs, newest first.
