@@ -1,4 +1,4 @@
-.PHONY: build test generate bench
+.PHONY: build test generate bench release try-install
 
 build:
 	CGO_ENABLED=0 go build -o bin/planner ./cmd/planner
@@ -7,6 +7,7 @@ build:
 test:
 	@bash .ci/install-chromium
 	@bash .ci/install-postgres
+	@bash .ci/install-strace
 	go test -count=1 $(TESTFLAGS) ./...
 
 # After changing a .templ file, or a column.
@@ -17,3 +18,10 @@ generate:
 bench:
 	@bash .ci/install-chromium
 	go test -run '^$$' -bench . -benchtime 60x -p 1 ./sim ./web ./e2e
+
+# Archives for Linux, macOS and Windows, in dist/.
+release:
+	@bash .ci/release
+
+try-install:
+	@bash .ci/try-install

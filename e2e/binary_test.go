@@ -50,23 +50,33 @@ func publicData(t testing.TB, path string) string {
 type server struct {
 	t       testing.TB
 	db, url string
+	flags   []string
 	process *exec.Cmd
 	output  *bufio.Scanner
 }
 
-func newServer(t testing.TB) *server {
-	s := &server{t: t, db: filepath.Join(t.TempDir(), "headroom.db")}
+func newServer(t testing.TB, flags ...string) *server {
+	return newServerIn(t, t.TempDir(), flags...)
+}
+
+func newServerIn(t testing.TB, folder string, flags ...string) *server {
+	s := &server{t: t, db: filepath.Join(folder, "headroom.db"), flags: flags}
 	s.start("127.0.0.1:0")
 	t.Cleanup(s.kill)
 	return s
 }
 
 func (s *server) start(addr string) {
-	s.process = exec.Command(binary, "--addr", addr)
+	s.launch(addr)
+	s.url = s.nextAddress()
+}
+
+// launch does not wait for the server to be ready.
+func (s *server) launch(addr string) {
+	s.process = exec.Command(binary, append([]string{"--addr", addr}, s.flags...)...)
 	s.process.Env = append(os.Environ(), "PLANNER_DB="+s.db)
 	s.output = bufio.NewScanner(must(s.process.StdoutPipe()))
 	must(0, s.process.Start())
-	s.url = s.nextAddress()
 }
 
 // nextAddress reads on to the next address that the server prints.

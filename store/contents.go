@@ -49,7 +49,7 @@ func (s *Store) table(ctx context.Context, c content) (*planner.Table, error) {
 	t, err := packed.Unpack(c.table, csv)
 	if err != nil {
 		// %v, not %w: a damaged database must not pass for a mistake in the user's plan.
-		return nil, fmt.Errorf("%s: the database is damaged: %v", doing, err) //nolint:errorlint
+		return nil, fmt.Errorf("%s: %w (%v)", doing, ErrDamaged, err) //nolint:errorlint
 	}
 	s.tables.Add(c.digest, t)
 	return t, nil

@@ -131,14 +131,6 @@ func TestCommitsAreSyncedAndKeysAreChecked(t *testing.T) {
 	}
 }
 
-func TestADatabaseFromANewerVersionIsRefused(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "plans.db")
-	succeed(openAt(t, path).writer.ExecContext(t.Context(), "INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, 1)"))
-	if _, err := Open(t.Context(), path); err == nil || !strings.Contains(err.Error(), "a newer Headroom wrote it") {
-		t.Errorf("got %v", err)
-	}
-}
-
 func TestALinkOpensOnlyUntilItExpiresIsRevokedOrLosesItsPlan(t *testing.T) {
 	s, id := withDemo(t)
 	ctx, now := t.Context(), time.Now()

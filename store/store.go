@@ -2,26 +2,17 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"database/sql"
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
-	"net/url"
-	"os"
 	"time"
-
-	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // the driver
 
 	"headroom/store/packed"
 )
-
-//go:embed migrations/*.sql
-var migrations embed.FS
 
 // ErrNotFound means that there is no such thing, or that it is deleted, revoked or expired.
 var ErrNotFound = errors.New("not found")
@@ -37,77 +28,27 @@ type Store struct {
 	Now func() time.Time
 }
 
-// Open opens a database, creating it if need be, and migrates it.
-func Open(ctx context.Context, path string) (*Store, error) {
-	// It holds password hashes, so only its owner may read it. SQLite gives its log the same mode.
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
-	if err == nil {
-		err = file.Close()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("opening the database: %w", err)
-	}
-	// Only synchronous(FULL) syncs each commit in WAL mode.
-	s := &Store{
-		writer: pool(path, "FULL", 1), reader: pool(path, "FULL", 8), background: pool(path, "NORMAL", 1),
-		Now: time.Now, tables: packed.NewCache(),
-	}
-	if err := s.migrate(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("opening %s: %w", path, err), s.Close())
-	}
-	return s, nil
-}
-
-// pool connects when it is first used.
-func pool(path, synchronous string, size int) *sql.DB {
-	// An immediate lock makes a transaction that reads before it writes wait its turn instead of failing.
-	source := "file:" + url.PathEscape(path) + "?_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=synchronous(" + synchronous + ")&_pragma=foreign_keys(1)&_txlock=immediate"
-	db, _ := sql.Open("sqlite", source) // fails only for an unknown driver
-	db.SetMaxOpenConns(size)
-	db.SetMaxIdleConns(size)
-	return db
-}
-
 // Background is a connection for work that can be done again. Its commits are not synced, and it
 // stands aside for every write of the store's own.
 func (s *Store) Background() *sql.DB { return s.background }
-
-func (s *Store) migrate(ctx context.Context) error {
-	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, s.writer, files)
-	if err != nil {
-		return err
-	}
-	return Migrate(ctx, provider)
-}
-
-// Migrate brings a database up to date, and refuses one from a later version.
-func Migrate(ctx context.Context, provider *goose.Provider) error {
-	current, known, err := provider.GetVersions(ctx)
-	if err != nil {
-		return err
-	}
-	if current > known {
-		return fmt.Errorf("a newer Headroom wrote it (format %d, and this one reads up to %d); upgrade to open it", current, known)
-	}
-	_, err = provider.Up(ctx)
-	return err
-}
 
 // Close closes the database.
 func (s *Store) Close() error {
 	return errors.Join(s.background.Close(), s.reader.Close(), s.writer.Close())
 }
 
+// longestTurn bounds the wait behind other writes, each of which may itself be waiting for a lock.
+const longestTurn = 30 * time.Second
+
 // write runs one transaction, which is on disk when it returns.
 func (s *Store) write(ctx context.Context, doing string, work func(*sql.Tx) error) error {
 	// Holding the background's only connection keeps it from writing. Left to SQLite's lock, which
 	// is polled for and not queued for, a busy queue could keep a save out until it failed.
-	turn, err := s.background.Conn(ctx)
+	waiting, cancel := context.WithTimeoutCause(ctx, longestTurn, ErrLocked)
+	defer cancel()
+	turn, err := s.background.Conn(waiting)
 	if err != nil {
+		err = cmp.Or(context.Cause(waiting), err)
 		return failed(doing, err)
 	}
 	defer func() { _ = turn.Close() }() // only returns it to its pool
@@ -146,7 +87,7 @@ func failed(doing string, err error) error {
 		err = ErrNotFound
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", doing, err)
+		return fmt.Errorf("%s: %w", doing, Explained(err))
 	}
 	return nil
 }

@@ -48,6 +48,12 @@ func explain(err error) refusal {
 		return refusal{http.StatusConflict, "That is the last admin who can sign in.", "Make someone else an admin first."}
 	case errors.Is(err, store.ErrNoPassword):
 		return refusal{http.StatusConflict, "That account signs in through single sign-on.", "It has no password here."}
+	case errors.Is(err, store.ErrDisk):
+		return refusal{http.StatusInsufficientStorage, "The server's disk is full or failing.", "Nothing was changed. Tell whoever runs the server, and try again once there is room."}
+	case errors.Is(err, store.ErrLocked):
+		return refusal{http.StatusServiceUnavailable, "Another program has locked the server's database.", "Nothing was changed. Try again in a moment."}
+	case errors.Is(err, store.ErrDamaged):
+		return refusal{http.StatusInternalServerError, "The server's database is damaged.", "Nothing was changed. Ask whoever runs the server to restore a backup."}
 	case errors.Is(err, runner.ErrBusy):
 		return refusal{http.StatusTooManyRequests, "The server is busy with other replays.", "Try again in a few seconds."}
 	case errors.Is(err, runner.ErrOverBudget):

@@ -195,10 +195,15 @@ func (s *Server) saveFromGrid(c echo.Context, g views.Grid, parent int, book pla
 	return s.then(c, err, back.String())
 }
 
-// refuseGrid shows the grid again, as it was typed, if the error is a list of problems.
+// refuseGrid shows the grid again, as it was typed, if the error is a list of problems or may pass.
 func (s *Server) refuseGrid(c echo.Context, g views.Grid, err error) error {
 	if g.Problems = problemsIn(err); g.Problems != nil {
 		return s.render(c, http.StatusUnprocessableEntity, views.GridPage(g))
+	}
+	if errors.Is(err, store.ErrDisk) || errors.Is(err, store.ErrLocked) {
+		r := s.noteFailure(err, c)
+		g.Problems = planner.Problems{{Message: r.Error()}}
+		return s.render(c, r.status, views.GridPage(g))
 	}
 	return err
 }

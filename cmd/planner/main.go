@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -25,6 +24,7 @@ type commands struct {
 	Import  importCommand  `cmd:"" help:"Make a plan from other files, or add them to one."`
 	Demo    demoCommand    `cmd:"" help:"Write the demo plan."`
 	User    userCommand    `cmd:"" help:"Manage people, or recover access, from the server's machine."`
+	Backup  backupCommand  `cmd:"" help:"Copy the database, whether or not the server is running."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 
@@ -119,15 +119,4 @@ func warn(warnings planner.Problems) {
 	if len(warnings) > shown {
 		note("warning: there are more; planner check lists them all")
 	}
-}
-
-type versionCommand struct{}
-
-func (versionCommand) Run() error {
-	version := "(devel)"
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		version = info.Main.Version
-	}
-	_, err := fmt.Printf("Headroom %s, built with %s for %s/%s\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
-	return err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -17,7 +16,7 @@ import (
 )
 
 type userCommand struct {
-	DB string `name:"db" default:"headroom.db" env:"PLANNER_DB" placeholder:"FILE" help:"The server's database, which must exist (${default})."`
+	existingDatabase `embed:""`
 
 	List    userListCommand    `cmd:"" help:"List people and their roles."`
 	Invite  userInviteCommand  `cmd:"" help:"Print a one-time link that makes an account."`
@@ -27,10 +26,10 @@ type userCommand struct {
 	Readmit userReadmitCommand `cmd:"" help:"Let a removed user of single sign-on back in, as a viewer."`
 }
 
-// withStore opens the database for a subcommand. A mistyped path must not make an empty one.
+// withStore opens the database for a subcommand.
 func (c *userCommand) withStore(ctx context.Context, work func(*store.Store) error) error {
-	if info, err := os.Stat(c.DB); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
-		return usagef("there is no database at %s; name the server's with --db", c.DB)
+	if err := c.check(); err != nil {
+		return err
 	}
 	db, err := store.Open(ctx, c.DB)
 	if err != nil {

@@ -29,8 +29,12 @@ func migrate[Tx any](ctx context.Context, db *sql.DB, dialect goose.Dialect, dri
 		options = append(options, goose.WithExcludeNames(postgresOnly))
 	}
 	ours, err := goose.NewProvider(dialect, db, files, options...)
+	if err != nil {
+		return err
+	}
+	format, err := ours.GetDBVersion(ctx)
 	if err == nil {
-		err = store.Migrate(ctx, ours)
+		err = store.Migrate(ctx, ours, format)
 	}
 	if err != nil {
 		return err

@@ -115,7 +115,7 @@ func (c Config) persist(ctx context.Context, doing string, work func() error) er
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
 		case time.Now().After(deadline):
-			return fmt.Errorf("%s: %w", doing, err)
+			return fmt.Errorf("%s: %w", doing, store.Explained(err))
 		}
 		c.Log.Warn("the queue's database failed; trying again", "doing", doing, "error", err)
 		sleep(ctx, pause)

@@ -16,7 +16,7 @@ import (
 func OpenSQLite(ctx context.Context, s *store.Store, config Config) (*Queue, error) {
 	q := newQueue(s.Background(), config)
 	if err := q.startSQLite(ctx); err != nil {
-		return nil, fmt.Errorf("opening the queue: %w", err)
+		return nil, fmt.Errorf("opening the queue: %w", store.Explained(err))
 	}
 	return q, nil
 }
