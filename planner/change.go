@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -43,6 +44,26 @@ func SetCell(schema *Schema, column, value string, key ...string) Change {
 		parts[i] = EscapeName(part)
 	}
 	return Change{Op: Set, Schema: schema, Rows: strings.Join(parts, ":"), Column: column, Value: value}
+}
+
+// NewRow adds a row and fills in those of its cells, given as column and value, that are not blank.
+func NewRow(schema *Schema, name string, cells ...[2]string) []Change {
+	changes := []Change{{Op: AddRow, Schema: schema, Rows: EscapeName(name)}}
+	for _, cell := range cells {
+		if cell[1] != "" {
+			changes = append(changes, SetCell(schema, cell[0], cell[1], name))
+		}
+	}
+	return changes
+}
+
+// UnusedName numbers a name until it is not taken.
+func UnusedName(stem string, taken func(string) bool) string {
+	name := stem
+	for n := 2; taken(name); n++ {
+		name = stem + "-" + strconv.Itoa(n)
+	}
+	return name
 }
 
 // Target is the change without its operation and value: table/rows/column.
@@ -125,4 +146,13 @@ func parseChange(text string) (Change, error) {
 func unescape(part string) string {
 	text, _ := url.PathUnescape(part)
 	return text
+}
+
+// Written is some changes as text.
+func Written(changes ...Change) []string {
+	texts := make([]string, len(changes))
+	for i, c := range changes {
+		texts[i] = c.String()
+	}
+	return texts
 }

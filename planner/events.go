@@ -49,7 +49,7 @@ func (inv *inventory) pick(cell string) ([]HostRange, error) {
 		} else if ref, ok := inv.find(name); ok {
 			ranges = append(ranges, HostRange{inv.rows[ref.Row].First + int(ref.N), 1})
 		} else {
-			return nil, fmt.Errorf("is not a host, a row of hosts, or a selector like zone=b%s", didYouMean(name, maps.Keys(inv.named)))
+			return nil, fmt.Errorf("is not a host, a row of hosts, or a selector like zone=b%s", DidYouMean(name, maps.Keys(inv.named)))
 		}
 	}
 	return ranges, nil

@@ -53,7 +53,7 @@ func (t *Table) heading(name string) (string, Heading, error) {
 	}
 	h := t.Schema.Heading(name)
 	if h.Column == nil {
-		return "", h, fmt.Errorf("names no column of %s%s", t.Schema.Name, didYouMean(name, t.Schema.columnNames))
+		return "", h, fmt.Errorf("names no column of %s%s", t.Schema.Name, DidYouMean(name, t.Schema.columnNames))
 	}
 	return h.Column.Name, h, h.Err
 }

@@ -50,6 +50,7 @@ type Pool struct {
 	Queue      Queue
 	Reclaim    Reclaim
 	Rebalance  Rebalance
+	Margin
 
 	FailoverOversell bool
 
@@ -92,6 +93,7 @@ var poolFields = slices.Concat(
 	poolSharingFields,
 	reclaimFields,
 	rebalanceFields,
+	marginFields,
 )
 
 // Pools says how each pool sells its hosts.
@@ -126,7 +128,7 @@ func readPools(t, hosts *Table, s *scope) []Pool {
 	}
 	for i, p := range pools[:listed] {
 		if !named[p.Name] && p.Name != "" && hosts.Len() > 0 {
-			s.warn(t, i, "name", "has no hosts%s", didYouMean(p.Name, maps.Keys(named)))
+			s.warn(t, i, "name", "has no hosts%s", DidYouMean(p.Name, maps.Keys(named)))
 		}
 		for _, k := range Kinds {
 			if p.Guaranteed[k] > p.Inventory[k] && s.soundTable(hosts) && s.sound(t, i, "name") {

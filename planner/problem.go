@@ -130,7 +130,8 @@ func nearest(typed string, known iter.Seq[string]) string {
 	return best
 }
 
-func didYouMean(typed string, known iter.Seq[string]) string {
+// DidYouMean ends a message with the known name that is nearest, if any is near.
+func DidYouMean(typed string, known iter.Seq[string]) string {
 	if name := nearest(typed, known); name != "" {
 		return fmt.Sprintf("; did you mean %q?", name)
 	}

@@ -93,7 +93,7 @@ func readStep(text string, s *scope) (step Step, rest string, err error) {
 	}
 	read := stepReaders[name]
 	if read == nil {
-		return step, rest, fmt.Errorf("there is no such step, only %s%s", joinSorted(maps.Keys(stepReaders)), didYouMean(name, maps.Keys(stepReaders)))
+		return step, rest, fmt.Errorf("there is no such step, only %s%s", joinSorted(maps.Keys(stepReaders)), DidYouMean(name, maps.Keys(stepReaders)))
 	}
 	if step, err = read(args, s); err == nil {
 		err = args.leftOver()

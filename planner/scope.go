@@ -77,7 +77,7 @@ func (s *scope) hint(typed string, known iter.Seq[string]) string {
 	if len(s.problems) > 50 {
 		return ""
 	}
-	return didYouMean(typed, known)
+	return DidYouMean(typed, known)
 }
 
 // indexNames maps each name in the table to its row, and refuses those that come twice.

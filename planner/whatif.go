@@ -203,3 +203,12 @@ func (w *whatIf) extendHorizon() {
 		w.Book = w.withSetting("horizon", SpanCell(last+Day))
 	}
 }
+
+// WhatIf makes the changes, and checks the plan that they give. The error is a [Problems].
+func (b Book) WhatIf(changes []Change) (*Plan, error) {
+	changed, err := b.Apply(changes)
+	if err != nil {
+		return nil, err
+	}
+	return changed.Plan()
+}

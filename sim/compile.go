@@ -53,6 +53,9 @@ func compile(ctx context.Context, plan *planner.Plan, options Options) *engine {
 		changedPools: newMarkSet(len(plan.Pools)), changedQuota: newMarkSet(len(plan.Quotas)),
 		workers: make([]worker, runtime.GOMAXPROCS(0)),
 	}
+	if options.OneCore {
+		e.workers = e.workers[:1]
+	}
 	e.compilePools()
 	e.compileWorkloads()
 	e.compileHosts()

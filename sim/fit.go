@@ -2,6 +2,7 @@ package sim
 
 import (
 	"math/bits"
+	"slices"
 
 	"headroom/planner"
 )
@@ -48,6 +49,20 @@ const (
 	TooSkewed     = "max_skew"
 	LacksDomain   = "zone or rack"
 )
+
+// KindBehind says which kind a host that fails a condition has too little of, if any, and whether that is to sell or to use.
+func KindBehind(condition string) (k planner.Kind, toSell, ok bool) {
+	switch failed := misfit(1) << max(0, slices.Index(conditions, condition)); {
+	case failed <= lacksGPU:
+		return planner.Kind(bits.TrailingZeros32(uint32(failed))), true, true
+	case failed&(lacksGPUMemory|lacksProfile|noMIGStart|otherVGPUSize) != 0:
+		return planner.GPU, false, true
+	case failed&(memoryFull|lacksReclaimedMemory) != 0:
+		return planner.Memory, false, true
+	default:
+		return planner.CPU, false, failed == lacksReclaimedCPU
+	}
+}
 
 func unless(ok bool, failed misfit) misfit {
 	if ok {

@@ -63,6 +63,9 @@ func (e *engine) startRecords(options Options) {
 	if options.Detail {
 		e.detail = newDetail(e.plan)
 	}
+	if options.Margins {
+		e.startMargins()
+	}
 	e.startJobLog(options.JobLog)
 	e.startMeter(options.Probe)
 	if options.Probe != nil {

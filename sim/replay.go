@@ -18,12 +18,14 @@ const Version = 3
 
 // Options say what to keep beyond the result. None of them changes a figure.
 type Options struct {
-	Detail bool
-	Watch  *Watch
-	Probe  *Probe
-	Survey *Survey
-	Census *Census
-	JobLog string // the job whose runs to log
+	Detail  bool
+	Watch   *Watch
+	Probe   *Probe
+	Survey  *Survey
+	Census  *Census
+	JobLog  string // the job whose runs to log
+	Margins bool
+	OneCore bool // for one of many replays at once
 	// SkipRequests leaves services out of a result that is wanted only for a closer look at something else.
 	SkipRequests bool
 	Progress     func(share float64) // called now and then with the share of the horizon replayed
@@ -66,7 +68,8 @@ type engine struct {
 	failovers
 	rebalancing
 	jobLogger
-	meter *meter
+	meter   *meter
+	margins *margins // nil unless the options ask for them
 
 	finishes     timers  // by host: when its next task finishes
 	changedHosts markSet // whose shares must be worked out again
@@ -97,27 +100,7 @@ func Replay(ctx context.Context, plan *planner.Plan, options Options) (*Result, 
 	if playsRequests {
 		options.Progress, requestProgress = halves(options.Progress)
 	}
-	for steps := 0; ; steps++ {
-		if e.step(); e.fault != nil {
-			return nil, e.fault
-		}
-		if steps%16 == 0 {
-			if ctx.Err() != nil {
-				break
-			}
-			if options.Progress != nil {
-				options.Progress(e.now / e.horizon)
-			}
-		}
-		next := e.nextChange()
-		e.look(next)
-		e.weighFragments(next)
-		if next > e.horizon-instant {
-			break
-		}
-		e.now = next
-	}
-	if err := ctx.Err(); err != nil {
+	if err := e.play(options.Progress, nil); err != nil {
 		return nil, err
 	}
 	r := e.conclude()
@@ -128,6 +111,32 @@ func Replay(ctx context.Context, plan *planner.Plan, options Options) (*Result, 
 		return nil, err
 	}
 	return r, nil
+}
+
+// play goes from instant to instant, to the horizon or until stop, given the time of the next, says so.
+func (e *engine) play(progress func(share float64), stop func(next float64) bool) error {
+	for steps := 0; ; steps++ {
+		if e.step(); e.fault != nil {
+			return e.fault
+		}
+		if steps%16 == 0 {
+			if e.ctx.Err() != nil {
+				break
+			}
+			if progress != nil {
+				progress(e.now / e.horizon)
+			}
+		}
+		next := e.nextChange()
+		e.look(next)
+		e.weighFragments(next)
+		e.weighMargins(next)
+		if next > e.horizon-instant || stop != nil && stop(next) {
+			break
+		}
+		e.now = next
+	}
+	return e.ctx.Err()
 }
 
 // step plays one instant, in the order that the model fixes.

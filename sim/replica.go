@@ -172,6 +172,9 @@ func (e *engine) charge(r *replica, h *host, times int64) {
 	if s.profile != nil {
 		e.residentsChanged(h)
 	}
+	if e.margins != nil {
+		e.margins.resold.add(h.index)
+	}
 	h.calm = false
 	h.reindex()
 	e.useChanged(h)

@@ -29,6 +29,7 @@ type Result struct {
 	Census *ClusterCensus  `json:"-"` // likewise
 
 	JobLog   JobLog    `json:"-"` // likewise
+	Margins  []Margin  `json:"-"` // likewise, by pool
 	Exposure *Exposure `json:"-"` // of the probed workload
 }
 

@@ -34,6 +34,9 @@ func (e *engine) shareHosts() {
 		h.pool.flow.add(&h.flow, 1)
 		h.reported = h.flow
 		e.changedPools.add(h.pool.index)
+		if e.margins != nil {
+			e.margins.reshared(h)
+		}
 		if e.meter != nil {
 			e.expose(h)
 		}

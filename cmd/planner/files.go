@@ -84,6 +84,14 @@ func planExists(path string) bool {
 	return len(files) > 0
 }
 
+// checkVacant refuses to write a new plan over another. A blank path writes nothing.
+func checkVacant(path string) error {
+	if path != "" && planExists(path) {
+		return usagef("%s already holds a plan; choose another place", path)
+	}
+	return nil
+}
+
 // writePlan writes the tables that differ from those that the folder, zip or workbook had, and leaves all else.
 func writePlan(ctx context.Context, path string, book, before planner.Book, files ...output) error {
 	changed := slices.DeleteFunc(slices.Clone(book.Tables()), func(t *planner.Table) bool {

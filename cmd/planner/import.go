@@ -101,8 +101,8 @@ type demoCommand struct {
 }
 
 func (c demoCommand) Run(ctx context.Context) error {
-	if planExists(c.Output) {
-		return usagef("%s already holds a plan; choose another place", c.Output)
+	if err := checkVacant(c.Output); err != nil {
+		return err
 	}
 	plan, err := demo.Book().Plan()
 	if err != nil {

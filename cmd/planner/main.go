@@ -20,6 +20,7 @@ type commands struct {
 	Serve   serveCommand   `cmd:"" default:"withargs" help:"Serve the dashboard. This is the default."`
 	Run     runCommand     `cmd:"" help:"Replay a plan and print the result."`
 	Check   checkCommand   `cmd:"" help:"List a plan's problems, or describe its pools and quotas."`
+	Ask     askCommand     `cmd:"" help:"Answer a question about a plan, by replaying what-ifs."`
 	Fill    fillCommand    `cmd:"" help:"Fill a pool's GPUs at random, and compare how much each policy allocates."`
 	Import  importCommand  `cmd:"" help:"Make a plan from other files, or add them to one."`
 	Demo    demoCommand    `cmd:"" help:"Write the demo plan."`
@@ -54,7 +55,7 @@ func main() {
 }
 
 func run(ctx context.Context, args []string) int {
-	parser := kong.Must(&commands{Import: importCommand{Plugins: optionFlags()}}, kong.Name("planner"), kong.BindTo(ctx, (*context.Context)(nil)),
+	parser := kong.Must(&commands{Ask: askCommand{questionCommands()}, Import: importCommand{Plugins: optionFlags()}}, kong.Name("planner"), kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Description("Headroom replays a fleet's workloads, and shows its headroom, evictions and SLA risk."))
 	command, err := parser.Parse(args)
 	if err != nil {

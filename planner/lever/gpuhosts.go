@@ -43,11 +43,11 @@ func newGPUHosts(p *planner.Plan) Recipe {
 				cells = append(cells, cell)
 			}
 		}
-		name := unusedName("new-"+strings.ReplaceAll(gpu.Canonical(model.Name), " ", "-"), func(name string) bool {
+		name := planner.UnusedName("new-"+strings.ReplaceAll(gpu.Canonical(model.Name), " ", "-"), func(name string) bool {
 			_, isHost := p.FindHost(name)
 			return isHost || slices.ContainsFunc(p.HostRows, func(h planner.HostRow) bool { return h.Name == name })
 		})
-		return newRow(planner.Hosts, name, cells...), err
+		return planner.NewRow(planner.Hosts, name, cells...), err
 	}}
 }
 

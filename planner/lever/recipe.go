@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -50,7 +49,7 @@ func (r Recipe) Changes(form url.Values) ([]planner.Change, error) {
 
 // Recipes returns the forms that suit a plan.
 func Recipes(p *planner.Plan) []Recipe {
-	recipes := []Recipe{outage(p), newHosts(p), newGPUHosts(p), retire(p), newWorkload(p), growth(p), quota(p)}
+	recipes := []Recipe{outage(p), newHosts(p), newGPUHosts(p), retire(p), NewWorkload(p), growth(p), quota(p)}
 	if len(p.CallGraphs) > 0 {
 		recipes = append(recipes, moreTraffic(p))
 	}
@@ -104,17 +103,6 @@ func rows(typed string) string {
 	return planner.EscapeName(typed)
 }
 
-// newRow adds a row and fills in those of its cells, given as column and value, that are not blank.
-func newRow(schema *planner.Schema, name string, cells ...[2]string) []planner.Change {
-	changes := []planner.Change{{Op: planner.AddRow, Schema: schema, Rows: planner.EscapeName(name)}}
-	for _, cell := range cells {
-		if cell[1] != "" {
-			changes = append(changes, planner.SetCell(schema, cell[0], cell[1], name))
-		}
-	}
-	return changes
-}
-
 // amount gives a bare number the unit that its field's label names.
 func amount(k planner.Kind, typed string) [2]string {
 	if planner.IsNumber(typed) {
@@ -153,14 +141,6 @@ func stretch(p *planner.Plan, form url.Values) (from, until string, err error) {
 	return planner.SpanCell(at), until, err
 }
 
-func unusedName(stem string, taken func(string) bool) string {
-	name := stem
-	for n := 2; taken(name); n++ {
-		name = stem + "-" + strconv.Itoa(n)
-	}
-	return name
-}
-
 func outage(p *planner.Plan) Recipe {
 	return Recipe{Name: "outage", Title: "An outage", Fields: []Field{
 		{Name: "hosts", Label: "Host, rack or zone", Options: places(p), Free: true, Example: cmp.Or(append(places(p), "zone=b")...)},
@@ -168,10 +148,10 @@ func outage(p *planner.Plan) Recipe {
 		{Name: "length", Label: "How long", Example: "2h; blank for good", Optional: true},
 	}, make: func(form url.Values) ([]planner.Change, error) {
 		from, until, err := stretch(p, form)
-		name := unusedName("outage", func(name string) bool {
+		name := planner.UnusedName("outage", func(name string) bool {
 			return slices.ContainsFunc(p.Events, func(e planner.Event) bool { return e.Name == name })
 		})
-		return newRow(planner.Events, name, [2]string{"hosts", form.Get("hosts")}, [2]string{"time", from}, [2]string{"until", until}), err
+		return planner.NewRow(planner.Events, name, [2]string{"hosts", form.Get("hosts")}, [2]string{"time", from}, [2]string{"until", until}), err
 	}}
 }
 
@@ -192,7 +172,7 @@ func newHosts(p *planner.Plan) Recipe {
 			cells = append(cells, [2]string{column, form.Get(column)})
 		}
 		from, err := momentCell(p, form.Get("from"))
-		return newRow(planner.Hosts, form.Get("name"), append(cells, networkIn(p, form.Get("pool")), [2]string{"from", from})...), err
+		return planner.NewRow(planner.Hosts, form.Get("name"), append(cells, networkIn(p, form.Get("pool")), [2]string{"from", from})...), err
 	}}
 }
 
@@ -238,7 +218,8 @@ func Owner(p *planner.Plan, typed string) (product, env string) {
 	return product, env
 }
 
-func newWorkload(p *planner.Plan) Recipe {
+// NewWorkload is the form for a workload that the plan does not have yet.
+func NewWorkload(p *planner.Plan) Recipe {
 	return Recipe{Name: "workload", Title: "A new workload", Fields: []Field{
 		{Name: "name", Label: "Name", Example: "launch"}, {Name: "replicas", Label: "Replicas", Example: "200"}, poolField(p),
 		{Name: "tier", Label: "Tier", Options: []string{planner.Online.String(), planner.OnlineCritical.String(), planner.Offline.String()}},
@@ -254,7 +235,7 @@ func newWorkload(p *planner.Plan) Recipe {
 			return nil, fmt.Errorf("a CPU use of %s needs a unit; write it like 60%% or 2 cores", use)
 		}
 		start, err := momentCell(p, form.Get("start"))
-		return newRow(planner.Workloads, form.Get("name"), [][2]string{
+		return planner.NewRow(planner.Workloads, form.Get("name"), [][2]string{
 			{"replicas", form.Get("replicas")}, {"pool", form.Get("pool")}, {"tier", form.Get("tier")}, {"product", product}, {"env", env},
 			amount(planner.CPU, form.Get("cpu")), amount(planner.Memory, form.Get("memory")), amount(planner.GPU, form.Get("gpus")),
 			{"cpu_usage", use}, {"curve", form.Get("curve")}, {"start", start},

@@ -26,14 +26,14 @@ func moreTraffic(p *planner.Plan) Recipe {
 		{Name: "length", Label: "How long", Example: "2h; blank for good", Optional: true},
 	}, make: func(form url.Values) ([]planner.Change, error) {
 		from, until, err := stretch(p, form)
-		name := unusedName("burst", func(name string) bool {
+		name := planner.UnusedName("burst", func(name string) bool {
 			return slices.ContainsFunc(p.Traffic, func(t planner.Traffic) bool { return t.Name == name })
 		})
 		timeout := "" // its callers give up when the service's others do
 		if i := slices.IndexFunc(p.Traffic, func(t planner.Traffic) bool { return p.Workloads[t.Service].Name == form.Get("service") }); i >= 0 {
 			timeout = planner.SpanCell(p.Traffic[i].Timeout)
 		}
-		return newRow(planner.TrafficTable, name, [2]string{"service", form.Get("service")}, [2]string{"qps", form.Get("qps")},
+		return planner.NewRow(planner.TrafficTable, name, [2]string{"service", form.Get("service")}, [2]string{"qps", form.Get("qps")},
 			[2]string{"start", from}, [2]string{"end", until}, [2]string{"timeout", timeout}), err
 	}}
 }

@@ -8,11 +8,11 @@ import (
 )
 
 // assumedInterference says how much of the replay rests on built-in curves and profiles, if any does.
-func (r *Report) assumedInterference() string {
+func assumedInterference(p *planner.Plan) string {
 	var curves, profiles int
-	for i := range r.Plan.Workloads {
-		w := &r.Plan.Workloads[i]
-		if s := r.Plan.SensitivityOf(w); s != nil && s.Assumed {
+	for i := range p.Workloads {
+		w := &p.Workloads[i]
+		if s := p.SensitivityOf(w); s != nil && s.Assumed {
 			curves++
 		}
 		if w.BandwidthProfile != nil {

@@ -339,7 +339,7 @@ func (r *Report) Assumptions() []string {
 		fmt.Sprintf("SLAs are judged in windows of %s, and an evicted replica queues again after %s.", Span(settings.SLAWindow.Seconds()), Span(settings.RestartDelay.Seconds())),
 		"Hosts fail only as the plan's events say, and load follows its curves exactly.",
 	}
-	if basis := r.basis(); basis != "" {
+	if basis := BasisOf(r.Plan); basis != "" {
 		assumptions = append(assumptions, basis)
 	}
 	if !r.anySensitive() {

@@ -97,11 +97,7 @@ func MainCause(w Workload) string {
 	if len(w.Causes) == 0 {
 		return ""
 	}
-	byReason := map[string]float64{}
-	for _, c := range w.Causes {
-		byReason[c.Reason] += c.Seconds
-	}
-	main := slices.MaxFunc(w.Causes, func(a, b sim.Cause) int { return cmp.Compare(byReason[a.Reason], byReason[b.Reason]) })
+	main := mainCause(w)
 	if main.Wait == planner.Restarting {
 		return "waiting to restart after evictions"
 	}
@@ -118,7 +114,7 @@ func MainCause(w Workload) string {
 		return "wanting more of a GPU than its profile gets"
 	}
 	if i := slices.IndexFunc(w.Causes, func(c sim.Cause) bool { return c.Reason == main.Reason && c.Neighbour != "" }); i >= 0 {
-		if share := w.Causes[i].Seconds / byReason[main.Reason]; share <= 0.5 {
+		if share := w.Causes[i].Seconds / main.Seconds; share <= 0.5 {
 			return fmt.Sprintf("%s from several neighbours, led by %s (%s)", main.Reason, w.Causes[i].Neighbour, Percent(share))
 		}
 		return main.Reason + ", mostly from " + w.Causes[i].Neighbour
@@ -212,4 +208,15 @@ func NoFitWords(w *planner.Workload, n *sim.NoFit) string {
 		text += ", with the GPU on the same host or another"
 	}
 	return fmt.Sprintf("%s; %s; the nearest, %s, %s", text, list(counts), n.Nearest.Host, miss) + skewWords(n)
+}
+
+// mainCause is the reason that cost a workload the most time, with the seconds of all its neighbours.
+func mainCause(w Workload) sim.Cause {
+	byReason := map[string]float64{}
+	for _, c := range w.Causes {
+		byReason[c.Reason] += c.Seconds
+	}
+	main := slices.MaxFunc(w.Causes, func(a, b sim.Cause) int { return cmp.Compare(byReason[a.Reason], byReason[b.Reason]) })
+	main.Seconds = byReason[main.Reason]
+	return main
 }

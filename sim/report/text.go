@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"unicode"
 
 	"headroom/planner"
@@ -25,15 +24,9 @@ func Printable(text string) string {
 }
 
 // Text is the summary that the command line prints.
-func (r *Report) Text() string {
-	var out strings.Builder
-	w := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-	line := func(cells ...string) {
-		for i := range cells {
-			cells[i] = Printable(cells[i])
-		}
-		_, _ = fmt.Fprintln(w, strings.Join(cells, "\t")) // a strings.Builder cannot fail
-	}
+func (r *Report) Text() string { return printed(r.eachLine) }
+
+func (r *Report) eachLine(line func(cells ...string)) {
 	verdict := r.Verdict()
 	if line(verdict.Sentence()); verdict.Basis != "" {
 		line(verdict.Basis)
@@ -55,8 +48,6 @@ func (r *Report) Text() string {
 	if r.Census != nil {
 		r.Cluster("").eachLine(line)
 	}
-	_ = w.Flush()
-	return out.String()
 }
 
 // eachLine gives the title, header and first rows of a table that has any.

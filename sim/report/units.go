@@ -121,8 +121,8 @@ func Money(sum float64) string {
 
 // Clock writes the moments of one plan: as dates if it has a start, otherwise from day 1.
 type Clock struct {
-	Start   time.Time
-	Horizon float64
+	Start   time.Time `json:"start,omitzero"`
+	Horizon float64   `json:"horizon_s"`
 }
 
 // ClockOf returns the plan's clock.

@@ -59,17 +59,23 @@ func unmeasuredField() field[Workload] {
 }
 
 // unmeasuredUse says how much of the replay rests on requests alone, if any does.
-func (r *Report) unmeasuredUse() string {
+func unmeasuredUse(p *planner.Plan) string {
 	usesAShare := func(w planner.Workload) bool {
 		return slices.ContainsFunc(w.Usage[:], func(u planner.Usage) bool { return u.Value != 1 })
 	}
-	switch n := r.Summary.Unmeasured; {
+	n := 0
+	for i := range p.Workloads {
+		if !p.Workloads[i].Measured {
+			n++
+		}
+	}
+	switch {
 	case n == 0:
 		return ""
-	case n < len(r.Workloads):
+	case n < len(p.Workloads):
 		return fmt.Sprintf("No use was measured for %s of the %s, so for %s this rests on requests alone.",
-			planner.Grouped(int64(n)), Count(len(r.Workloads), "workload"), verb(n, "that one", "those"))
-	case slices.ContainsFunc(r.Plan.Workloads, usesAShare):
+			planner.Grouped(int64(n)), Count(len(p.Workloads), "workload"), verb(n, "that one", "those"))
+	case slices.ContainsFunc(p.Workloads, usesAShare):
 		return "No use was measured, so this rests on requests alone: every replica is taken to use a fixed share of what it asks for."
 	}
 	return "No use was measured, so this rests on requests alone: every replica is taken to use all that it asks for."

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"headroom/planner"
 )
 
 // Verdict is the answer in a sentence.
@@ -27,7 +29,7 @@ func (v Verdict) String() string { return strings.TrimSpace(v.Sentence() + " " +
 
 // Verdict sums the replay up.
 func (r *Report) Verdict() Verdict {
-	v := Verdict{Status: Good, Outcome: Capital(list(r.failures())), Limit: r.limit(), Basis: r.basis()}
+	v := Verdict{Status: Good, Outcome: Capital(list(r.failures())), Limit: r.limit(), Basis: BasisOf(r.Plan)}
 	switch {
 	case !r.Summary.OK:
 		v.Status = Bad
@@ -150,8 +152,9 @@ func (r *Report) when(seconds float64) string {
 	return "on " + r.Clock.At(seconds)
 }
 
-func (r *Report) basis() string {
-	return strings.TrimSpace(r.unmeasuredUse() + " " + r.assumedInterference())
+// BasisOf says what a plan's figures rest on, where that is not measured use.
+func BasisOf(p *planner.Plan) string {
+	return strings.TrimSpace(unmeasuredUse(p) + " " + assumedInterference(p))
 }
 
 // Finding is one thing that is wrong, with its cause.

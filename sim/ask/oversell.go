@@ -1,0 +1,137 @@
+package ask
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strconv"
+
+	"headroom/planner"
+	"headroom/sim"
+	"headroom/sim/ask/trial"
+	"headroom/sim/report"
+)
+
+var kindOption = Option{Name: "kind", Title: "Kind", Help: "What to oversell.", Default: "cpu", Choices: []string{"cpu", "memory", "network", "gpu"}}
+
+var oversellQuestion = &Question{
+	Name: "oversell", Title: "How far can we oversell?", Help: "Fills each pool with more of its present work, for as long as it stays safe.",
+	Options: []Option{poolOption, kindOption},
+	blank:   func() report.Answer { return &report.Oversell{} },
+	read: func(f *form) search {
+		pools, kind := f.pools(), planner.Kind(f.choice(kindOption))
+		return func(ctx context.Context, q *inquiry) (report.Answer, error) {
+			pools = slices.DeleteFunc(pools, func(pool int) bool { return !q.sells(pool, kind) })
+			q.expect(2 * climbTrials * len(pools))
+			found, err := perPool(ctx, q, pools, func(ctx context.Context, pool int) (report.PoolOversell, error) { return q.oversell(ctx, pool, kind) },
+				func(done []report.PoolOversell) report.Answer {
+					return &report.Oversell{Kind: report.LimitOf(kind), Pools: done}
+				})
+			return report.NewOversell(kind, found), err
+		}
+	},
+}
+
+// sells reports whether a pool has some of a kind, and work that asks for it and could grow.
+func (q *inquiry) sells(pool int, k planner.Kind) bool {
+	return q.plan.Pools[pool].Inventory[k] > 0 && slices.ContainsFunc(q.plan.Workloads, func(w planner.Workload) bool {
+		return int(w.Pool) == pool && !w.PerHost && w.Replicas > 0 && q.plan.Pools[pool].Charge(&w)[k] > 0
+	})
+}
+
+// No pool is searched past this ratio.
+const highestRatio = 20
+
+// overselling is the search in one pool. It climbs in replicas, and sets the ratio to what they need.
+type overselling struct {
+	*inquiry
+	pool     int
+	kind     planner.Kind
+	growth   growth
+	asked    sim.Fullness // by today's work, with no ratio in its way
+	settings map[int]float64
+}
+
+func (q *inquiry) oversell(ctx context.Context, pool int, k planner.Kind) (report.PoolOversell, error) {
+	p := &q.plan.Pools[pool]
+	o := overselling{inquiry: q, pool: pool, kind: k, growth: growth{q.plan, []int{pool}, inReplicas}, settings: map[int]float64{}}
+	var unlimited []string
+	for _, k := range planner.Kinds {
+		unlimited = append(unlimited, setRatio(p, k, 1000))
+	}
+	measured, err := all(ctx, q, trial.Safety, trial.Check{Pools: []int{pool}, Measure: true}, trial.Check{Changes: unlimited, Pools: []int{pool}, Measure: true})
+	if err != nil {
+		return report.PoolOversell{}, err
+	}
+	today, free := measured[0].Pools[0], measured[1].Pools[0]
+	o.asked = free.Fullest[k]
+	answer := report.PoolOversell{
+		Name: p.Name, Capacity: p.Inventory[k], RatioToday: today.Fullest[k].Ratio(), SettingToday: p.Ratio[k].Float(), MaxUtilization: p.MaxUtilization.Float(),
+	}
+	c := climb{
+		least: 1, most: o.growth.highest(highestRatio / max(o.asked.Ratio(), 1e-6)), guess: o.growth.today(), coarse: trial.Size(q.plan) > exactUpTo,
+		try: func(step int) (trial.PoolCheck, error) { return o.try(ctx, step) },
+	}
+	safe, unsafe, err := c.summit()
+	if err != nil {
+		return answer, err
+	}
+	answer.Bound = c.bound(unsafe)
+	answer.Tried = c.triedAs(o.changes, func(_ int, found *trial.PoolCheck) float64 { return found.Fullest[k].Ratio() })
+	if safe == noStep {
+		return answer, nil
+	}
+	found := c.tried[safe]
+	answer.Ratio, answer.Setting, answer.Changes = new(found.Fullest[k].Ratio()), new(o.settings[safe]), o.changes(safe)
+	answer.Growth, answer.Losses = new(float64(safe)/float64(o.growth.today())), lossesOf(p, found)
+	if safe > o.growth.today() && *answer.Ratio > 1 {
+		answer.Frees, err = q.retire(ctx, retiring{pool: pool, base: []string{setRatio(p, k, o.settings[safe])}, spare: 1 - 1 / *answer.Growth})
+	}
+	return answer, err
+}
+
+func lossesOf(p *planner.Pool, found trial.PoolCheck) report.Losses {
+	return report.Losses{Tolerate: p.Tolerate.Loss(), Rehearsed: found.Domains, Replayed: found.Losses}
+}
+
+func setRatio(p *planner.Pool, k planner.Kind, ratio float64) string {
+	return planner.SetCell(planner.Pools, k.RatioColumn(), strconv.FormatFloat(ratio, 'f', -1, 64), p.Name).String()
+}
+
+func (o *overselling) changes(step int) []string {
+	return append(o.growth.toStep(step), setRatio(&o.plan.Pools[o.pool], o.kind, o.settings[step]))
+}
+
+// try takes the lowest ratio first, since a packing policy fills hosts to whatever is allowed, and raises it while that is what binds.
+func (o *overselling) try(ctx context.Context, step int) (found trial.PoolCheck, err error) {
+	for _, ratio := range o.ratiosFor(float64(step) / float64(o.growth.today())) {
+		o.settings[step] = ratio
+		found, err = o.checkOne(ctx, o.pool, o.changes(step))
+		if b := found.Bound; err != nil || b == nil || !b.LacksRoom || b.Limit != report.LimitOf(o.kind) {
+			break
+		}
+	}
+	return found, err
+}
+
+// ratiosFor lists ratios that would sell so many times today's work after the pool's largest loss:
+// with nothing to spare, then with room for the guarantee and for requests that pack badly, then with plenty.
+func (o *overselling) ratiosFor(times float64) (ratios []float64) {
+	p := &o.plan.Pools[o.pool]
+	left := float64(o.asked.Capacity-o.plan.LargestLoss(o.pool)[o.kind]) - times*float64(o.asked.Owned)
+	var largest int64
+	for i := range o.plan.Workloads {
+		if w := &o.plan.Workloads[i]; int(w.Pool) == o.pool {
+			largest = max(largest, w.Request[o.kind])
+		}
+	}
+	if left <= 0 || o.asked.Shared == 0 { // no ratio would help
+		return []float64{p.Ratio[o.kind].Float()}
+	}
+	exact := times * float64(o.asked.Shared) / left
+	roomy := exact + (float64(p.Guaranteed[o.kind])+float64(largest)*float64(p.Hosts))/left
+	for _, ratio := range []float64{exact, (3*exact + roomy) / 4, roomy, 2 * roomy} {
+		ratios = append(ratios, min(1000, max(1, math.Ceil(100*ratio-1e-9)/100)))
+	}
+	return slices.Compact(ratios)
+}

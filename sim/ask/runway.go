@@ -1,0 +1,62 @@
+package ask
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"headroom/sim/ask/trial"
+	"headroom/sim/report"
+)
+
+var runwayGrowthOption = Option{Name: "growth", Title: "Growth", Help: "How fast the work grows. It compounds.", Example: "5%/month"}
+
+var runwayQuestion = &Question{
+	Name: "runway", Title: "When do we run out?", Help: "Grows each pool's work until it is no longer safe, and counts back the lead time.",
+	Options: []Option{runwayGrowthOption, leadTimeOption, growOption, poolOption, fromOption},
+	blank:   func() report.Answer { return &report.Runway{} },
+	read: func(f *form) search {
+		in, calendar := grown(f.choice(growOption)), f.calendar()
+		pools := slices.DeleteFunc(f.pools(), func(pool int) bool { return growth{f.plan, []int{pool}, in}.today() == 0 })
+		rate := report.Rate{PerMonth: value(f, runwayGrowthOption, parseRate)}
+		if f.text(runwayGrowthOption) == "" {
+			f.refuse(runwayGrowthOption, "", "is needed; write it like 5%%/month")
+		}
+		return func(ctx context.Context, q *inquiry) (report.Answer, error) {
+			q.expect(climbTrials * len(pools))
+			answer := report.Runway{Calendar: calendar, Grows: growOption.Choices[in]}
+			with := func(pools []report.PoolRunway) *report.Runway {
+				whole := answer
+				whole.Pools = pools
+				return &whole
+			}
+			found, err := perPool(ctx, q, pools, func(ctx context.Context, pool int) (report.PoolRunway, error) {
+				return q.runway(ctx, growth{q.plan, []int{pool}, in}, rate, calendar)
+			}, func(done []report.PoolRunway) report.Answer { return with(done) })
+			return with(found).Conclude(), err
+		}
+	},
+}
+
+// A runway is not followed for longer than this.
+const longestRunwayMonths = 120
+
+func (q *inquiry) runway(ctx context.Context, g growth, rate report.Rate, calendar report.Calendar) (report.PoolRunway, error) {
+	pool, today := g.pools[0], g.today()
+	c := climb{
+		least: today, most: g.highest(math.Pow(1+rate.PerMonth, longestRunwayMonths)), guess: today, coarse: trial.Size(q.plan) > exactUpTo, firstOnly: true,
+		try: func(step int) (trial.PoolCheck, error) { return q.checkOne(ctx, pool, g.toStep(step)) },
+	}
+	safe, unsafe, err := c.summit()
+	if err != nil {
+		return report.PoolRunway{}, err
+	}
+	times := func(step int) float64 { return float64(step) / float64(today) }
+	p := &q.plan.Pools[pool]
+	answer := report.PoolRunway{
+		Name: p.Name, Rate: rate, Bound: c.bound(unsafe), Growth: times(max(safe, today)), SafeToday: safe != noStep, MaxUtilization: p.MaxUtilization.Float(),
+		Changes: append([]string{}, g.toStep(max(safe, today))...), Losses: lossesOf(p, c.tried[safe]),
+		Tried: c.triedAs(g.toStep, func(step int, _ *trial.PoolCheck) float64 { return rate.DaysTo(times(step)) }),
+	}
+	return answer.Dated(calendar), nil
+}

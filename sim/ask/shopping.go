@@ -1,0 +1,314 @@
+package ask
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"headroom/planner"
+	"headroom/sim/ask/trial"
+	"headroom/sim/report"
+)
+
+// basket is how many hosts of each model are bought.
+type basket []int
+
+func (b basket) minus(other basket) basket {
+	left := slices.Clone(b)
+	for i := range left {
+		left[i] -= other[i]
+	}
+	return left
+}
+
+func (b basket) within(other basket) bool { return slices.Min(other.minus(b)) >= 0 }
+
+func (b basket) key() string { return fmt.Sprint([]int(b)) }
+
+// model is a row of hosts that can be bought.
+type model struct {
+	*planner.HostRow
+	row int
+}
+
+// shopping is the search for the cheapest basket that makes one pool safe. It first finds any safe
+// basket, then cuts it down model by model, then replays the cheaper baskets that are enough on paper.
+type shopping struct {
+	*inquiry
+	pool            int
+	base            []string
+	models          []model
+	least, most     basket
+	allowed, budget int // trials of cheaper baskets: in all, and left
+	paper           *paper
+	tried           map[string]bool
+	failed          []basket
+
+	best              basket // nil until one is safe
+	found             trial.PoolCheck
+	proven            bool    // no cheaper basket that is enough on paper is safe
+	floor             float64 // the price of the cheapest that is enough on paper; 0 if that is not known
+	without, obstacle *report.Bound
+}
+
+const mostModels = 12
+
+func newShopping(q *inquiry, pool int, base []string) *shopping {
+	s := &shopping{inquiry: q, pool: pool, base: base, tried: map[string]bool{}, allowed: max(12, min(400_000/trial.Size(q.plan), 1500))}
+	seen := map[string]bool{}
+	for i := range q.plan.HostRows {
+		h := q.plan.HostRows[i]
+		h.Name, h.Count, h.First = "", 0, 0
+		if key := fmt.Sprint(h); h.Pool == pool && h.Price > 0 && h.State == planner.Active && !seen[key] {
+			seen[key], s.models = true, append(s.models, model{&q.plan.HostRows[i], i})
+		}
+	}
+	s.keepBestValue()
+	s.budget, s.least, s.most = s.allowed, make(basket, len(s.models)), slices.Repeat(basket{planner.MaxHosts}, len(s.models))
+	return s
+}
+
+// keepBestValue leaves, of too many models, those that give the most of some kind for their price.
+func (s *shopping) keepBestValue() {
+	if len(s.models) <= mostModels {
+		return
+	}
+	var kept []model
+	for turn := 0; len(kept) < mostModels; turn++ {
+		k := planner.Kinds[turn%len(planner.Kinds)]
+		value := func(m model) float64 { return float64(m.Capacity[k]) / m.Price }
+		if best := slices.MaxFunc(s.models, func(a, b model) int { return cmp.Compare(value(a), value(b)) }); value(best) > 0 {
+			kept, s.models = append(kept, best), slices.DeleteFunc(s.models, func(m model) bool { return m.row == best.row })
+		}
+	}
+	slices.SortFunc(kept, func(a, b model) int { return a.row - b.row })
+	s.models = kept
+}
+
+func (s *shopping) price(b basket) (price float64) {
+	for i, n := range b {
+		price += float64(n) * s.models[i].Price
+	}
+	return price
+}
+
+func (s *shopping) isCheaper(b basket) bool {
+	return s.best == nil || s.price(b) < s.price(s.best)*(1-1e-12)
+}
+
+func (s *shopping) counts(b basket) []report.HostCount {
+	counts := []report.HostCount{}
+	for i, n := range b {
+		if n > 0 {
+			counts = append(counts, report.CountOf(s.models[i].HostRow, n))
+		}
+	}
+	return counts
+}
+
+func (s *shopping) changes(b basket) []string {
+	return slices.Concat(s.base, report.Purchase(s.counts(b)))
+}
+
+// try replays baskets, and keeps the cheapest that is safe.
+func (s *shopping) try(ctx context.Context, baskets ...basket) ([]trial.PoolCheck, error) {
+	whatIfs := make([][]string, len(baskets))
+	for i, b := range baskets {
+		whatIfs[i], s.tried[b.key()] = s.changes(b), true
+	}
+	found, err := s.check(ctx, s.pool, whatIfs...)
+	for i := 0; i < len(baskets) && err == nil; i++ {
+		if found[i].Bound != nil {
+			s.failed = append(s.failed, baskets[i])
+		} else if s.isCheaper(baskets[i]) {
+			s.best, s.found = append(basket{}, baskets[i]...), found[i]
+		}
+	}
+	return found, err
+}
+
+func (s *shopping) findCheapest(ctx context.Context) error {
+	found, err := s.try(ctx, s.least)
+	if err != nil || s.best != nil {
+		s.proven = true
+		return err
+	}
+	s.without = found[0].Bound
+	if err := s.findAny(ctx); err != nil || s.best == nil {
+		return err
+	}
+	s.obstacle, s.paper = nil, s.paperFrom(s.found)
+	for _, line := range s.lines() {
+		if err := s.cutAlong(ctx, line); err != nil {
+			return err
+		}
+	}
+	if err := s.tryCheaper(ctx); err != nil {
+		return err
+	}
+	return s.dropSingles(ctx)
+}
+
+// findAny buys ever more of every model, up to a host for each replica, and then of each model alone.
+func (s *shopping) findAny(ctx context.Context) error {
+	if s.obstacle = s.without; len(s.models) == 0 {
+		return nil
+	}
+	replicas := 2
+	for i := range s.plan.Workloads {
+		if w := &s.plan.Workloads[i]; int(w.Pool) == s.pool && !w.PerHost {
+			replicas += s.plan.ReplicasPerRun(w)
+		}
+	}
+	enough := min(max(4*replicas, 64), 16*max(s.plan.Pools[s.pool].Hosts, 256), (planner.MaxHosts-s.plan.Hosts)/len(s.models))
+	plenty := func(each int, of func(model int) bool) basket {
+		b := slices.Clone(s.least)
+		for i := range b {
+			if of(i) {
+				b[i] = min(s.most[i], b[i]+each)
+			}
+		}
+		return b
+	}
+	for each := max(1, s.plan.Pools[s.pool].Hosts/(4*len(s.models))); ; each *= 3 {
+		b := plenty(min(each, enough), func(int) bool { return true })
+		found, err := s.try(ctx, b)
+		if err != nil || s.best != nil {
+			return err
+		}
+		if s.obstacle = found[0].Bound; each >= enough || slices.Equal(b, s.most) {
+			break
+		}
+	}
+	var alone []basket
+	for model := 0; model < len(s.models) && len(s.models) > 1 && s.obstacle.Limit != report.Quota; model++ {
+		alone = append(alone, plenty(enough, func(i int) bool { return i == model }))
+	}
+	_, err := s.try(ctx, alone...)
+	return err
+}
+
+// line is a way to add hosts one at a time: the basket with so many.
+type line func(hosts int) basket
+
+// lines lists the ways to buy along: each kind of host, over all the racks or zones that offer it, the
+// cheapest on paper first; and then the mix of the best basket so far.
+func (s *shopping) lines() []line {
+	var kinds [][]int
+	for i, m := range s.models {
+		at := slices.IndexFunc(kinds, func(kind []int) bool {
+			return s.models[kind[0]].Capacity == m.Capacity && s.models[kind[0]].Price == m.Price
+		})
+		if at < 0 {
+			at, kinds = len(kinds), append(kinds, nil)
+		}
+		kinds[at] = append(kinds[at], i)
+	}
+	var lines []line
+	for _, kind := range kinds {
+		lines = append(lines, func(hosts int) basket {
+			b := slices.Clone(s.least)
+			for n, i := range kind {
+				b[i] = min(s.most[i], b[i]+(hosts+len(kind)-1-n)/len(kind))
+			}
+			return b
+		})
+	}
+	onPaper := func(l line) float64 {
+		if b := l(s.fewestOnPaper(l)); s.paper.slack(b) >= 1 {
+			return s.price(b)
+		}
+		return math.Inf(1)
+	}
+	slices.SortStableFunc(lines, func(a, b line) int { return cmp.Compare(onPaper(a), onPaper(b)) })
+	return append(lines, nil)
+}
+
+func (s *shopping) mixOfBest() line {
+	extra, models := s.best.minus(s.least), make([]int, len(s.models))
+	for i := range models {
+		models[i] = i
+	}
+	queue := takeTurns(models, func(i int) int { return extra[i] })
+	return func(hosts int) basket {
+		b := slices.Clone(s.least)
+		for _, i := range queue[:min(hosts, len(queue))] {
+			b[i]++
+		}
+		return b
+	}
+}
+
+// firstWhere is the fewest hosts at which something holds that goes on holding with more.
+func firstWhere(holds func(hosts int) bool) int {
+	low, high := 0, planner.MaxHosts
+	for low < high {
+		if middle := (low + high) / 2; holds(middle) {
+			high = middle
+		} else {
+			low = middle + 1
+		}
+	}
+	return low
+}
+
+func (s *shopping) fewestOnPaper(l line) int {
+	return firstWhere(func(hosts int) bool { return s.paper.slack(l(hosts)) >= 1 })
+}
+
+// cutAlong bisects a line, nil for the best basket's own, between what paper needs and what is cheaper than the best.
+func (s *shopping) cutAlong(ctx context.Context, l line) error {
+	if l == nil {
+		l = s.mixOfBest()
+	}
+	whole := l(planner.MaxHosts)
+	low, high := s.fewestOnPaper(l), firstWhere(func(hosts int) bool { return !s.isCheaper(l(hosts)) || slices.Equal(l(hosts-1), whole) })-1
+	// The first trial is the dearest, as a line that fails there is done with. The second is the cheapest, as paper is often right.
+	for hosts, round := high, 0; low <= high; round++ {
+		b := l(hosts)
+		if !s.tried[b.key()] {
+			if _, err := s.try(ctx, b); err != nil {
+				return err
+			}
+		}
+		if slices.Equal(b, s.best) {
+			high = hosts - 1
+		} else {
+			low = hosts + 1
+		}
+		if hosts = (low + high) / 2; round == 0 {
+			hosts = low
+		}
+	}
+	return nil
+}
+
+// dropSingles tries the best basket without each one of its hosts, whatever paper says: an SLA can allow for a few that wait.
+func (s *shopping) dropSingles(ctx context.Context) error {
+	for rounds := max(1, s.allowed/20); rounds > 0; rounds-- {
+		var fewer []basket
+		for i := range s.best {
+			b := slices.Clone(s.best)
+			if b[i]--; b[i] >= s.least[i] && !s.tried[b.key()] {
+				fewer = append(fewer, b)
+			}
+		}
+		before := s.price(s.best)
+		if _, err := s.try(ctx, fewer...); err != nil || s.price(s.best) == before {
+			return err
+		}
+	}
+	return nil
+}
+
+// spare guesses at the share of the pool that its work does not need.
+func (s *shopping) spare() float64 {
+	p := &s.plan.Pools[s.pool]
+	used := s.found.Utilization / p.MaxUtilization.Float()
+	for _, sold := range s.found.Sold {
+		used = max(used, sold)
+	}
+	return max(0, 1-used)
+}

@@ -1,0 +1,192 @@
+package sim
+
+import (
+	"math"
+
+	"headroom/planner"
+)
+
+// Margin is how close a pool comes to its limits.
+type Margin struct {
+	Utilization   float64 // the most CPU that the online tiers want ÷ capacity
+	UtilizationAt float64
+	OnlineWant    float64 // the most that they want, in millicores
+	// Peaks holds the moments at which a loss would hurt most: when work that needs a place has bought
+	// the most and, if it is clearly higher at another, when the load is highest.
+	Peaks   []float64
+	Needed  planner.Amounts // the most that such work is charged
+	Fullest [planner.KindCount]Fullness
+}
+
+// Fullness is one kind of a pool at one moment. Its amounts are plain requests.
+type Fullness struct {
+	Shared   int64
+	Owned    int64 // pinned cores, whole GPUs and profiles, which are never oversold
+	Capacity int64
+	At       float64
+}
+
+// Ratio is sold ÷ capacity, at the oversell ratio that would just sell it all.
+func (f Fullness) Ratio() float64 {
+	if f.Shared+f.Owned <= f.Capacity || f.Owned >= f.Capacity {
+		return float64(f.Shared+f.Owned) / float64(max(1, f.Capacity))
+	}
+	return float64(f.Shared) / float64(f.Capacity-f.Owned)
+}
+
+// margins follows the pools' margins. Hosts are summed only when they could set a new peak.
+type margins struct {
+	pools  []poolMargin
+	hosts  []hostMargin
+	resold markSet // hosts that a replica has come to or left
+	moved  markSet // pools that have changed since they were last weighed
+}
+
+type holdings struct{ shared, owned, needed planner.Amounts }
+
+func (a *holdings) add(b *holdings, times int64) {
+	a.shared.Add(&b.shared, times)
+	a.owned.Add(&b.owned, times)
+	a.needed.Add(&b.needed, times)
+}
+
+type hostMargin struct {
+	holdings
+	want  float64
+	state planner.HostState
+	stale bool
+}
+
+type poolMargin struct {
+	Margin
+	holdings
+	want       float64
+	staleHosts []int32
+
+	sold, loadWhenSold, load float64 // the highest of each, as shares
+	soldAt, loadAt           float64
+}
+
+func (e *engine) startMargins() {
+	e.margins = &margins{pools: make([]poolMargin, len(e.pools)), hosts: make([]hostMargin, len(e.hosts)), resold: newMarkSet(len(e.hosts)), moved: newMarkSet(len(e.pools))}
+}
+
+// reshared notes a host whose flow may have changed.
+func (m *margins) reshared(h *host) {
+	p, own := &m.pools[h.pool.index], &m.hosts[h.index]
+	if m.moved.add(h.pool.index); !own.stale {
+		own.stale, p.staleHosts = true, append(p.staleHosts, h.index)
+	}
+	if own.state != h.state {
+		m.resold.add(h.index)
+	}
+}
+
+// Times of a loss are written in milliseconds, so a shorter state cannot be aimed at.
+const shortestPeak = 0.004
+
+// weighMargins takes in the state that lasts until next.
+func (e *engine) weighMargins(next float64) {
+	m, lasts := e.margins, min(next, e.horizon)-e.now
+	if m == nil || lasts < shortestPeak {
+		return
+	}
+	for _, index := range m.resold.list {
+		h, own := &e.hosts[index], &m.hosts[index]
+		p := &m.pools[h.pool.index]
+		p.add(&own.holdings, -1)
+		own.holdings, own.state = e.holdingsOn(h), h.state
+		p.add(&own.holdings, 1)
+	}
+	for _, index := range m.moved.list {
+		e.weighUtilization(&e.pools[index], &m.pools[index])
+		m.pools[index].weighPeaks(&e.pools[index], e.now, math.Round(1e3*(e.now+min(1, lasts/2)))/1e3)
+	}
+	m.resold.clear()
+	m.moved.clear()
+}
+
+func (e *engine) holdingsOn(h *host) (held holdings) {
+	for i := 0; i < len(h.residents) && h.state == planner.Active; i++ {
+		w := &e.workloads[h.residents[i].workload]
+		for k, charge := range w.shape.charge {
+			if planner.Kind(k) == planner.CPU && w.PinnedCPU || planner.Kind(k) == planner.GPU && (w.WholeGPUs() > 0 || w.GPUProfile != nil) {
+				held.owned[k] += w.Request[k]
+			} else {
+				held.shared[k] += charge
+			}
+		}
+		if w.NeedsPlace() {
+			held.needed.Add(&w.shape.charge, 1)
+		}
+	}
+	return held
+}
+
+func (e *engine) weighUtilization(p *pool, m *poolMargin) {
+	capacity := float64(p.capacity[planner.CPU])
+	if all := p.flow.wanted[planner.CPU]; all <= m.Utilization*capacity && all <= m.OnlineWant {
+		return
+	}
+	for _, index := range m.staleHosts {
+		h, own := &e.hosts[index], &e.margins.hosts[index]
+		m.want -= own.want
+		own.want, own.stale = 0, false
+		for i := range h.residents {
+			d := &e.demands[h.residents[i].workload]
+			if d.varies {
+				d = &e.machineOf(h.residents[i].replica).demand
+			}
+			if d.tier != planner.Offline {
+				own.want += d.cpuWant(e.levels[d.curves[forLoad]], 1/h.speed)
+			}
+		}
+		m.want += own.want
+	}
+	highest := peak{m.Utilization, m.UtilizationAt}
+	highest.offer(m.want, capacity, e.now)
+	m.Utilization, m.UtilizationAt, m.OnlineWant, m.staleHosts = highest.value, highest.at, max(m.OnlineWant, m.want), m.staleHosts[:0]
+}
+
+func (m *poolMargin) weighPeaks(p *pool, now, within float64) {
+	blocking := &m.needed
+	if p.Preemption == planner.NoPreemption { // batch work does not make way
+		blocking = &p.sales.Sold
+	}
+	var sold, load float64
+	for k, capacity := range p.capacity {
+		if capacity == 0 {
+			continue
+		}
+		sold, load = max(sold, float64(blocking[k])/float64(p.sales.Sellable[k])), load+p.flow.wanted[k]/float64(capacity)
+		if f := (Fullness{m.shared[k], m.owned[k], capacity, now}); f.Ratio() > m.Fullest[k].Ratio() || m.Fullest[k].Capacity == 0 {
+			m.Fullest[k] = f
+		}
+		m.Needed[k] = max(m.Needed[k], m.needed[k])
+	}
+	const wobble = 1e-9
+	if sold > m.sold+wobble || sold > m.sold-wobble && load > m.loadWhenSold+wobble || m.soldAt == 0 {
+		m.sold, m.loadWhenSold, m.soldAt = sold, load, within
+	}
+	if load > m.load+wobble {
+		m.load, m.loadAt = load, within
+	}
+}
+
+func (e *engine) concludeMargins() (margins []Margin) {
+	if e.margins == nil {
+		return nil
+	}
+	// What a loss leads to must show within the horizon.
+	latest := e.horizon - e.plan.Settings.RestartDelay.Seconds() - 1
+	if latest <= 0 {
+		latest = never
+	}
+	for _, p := range e.margins.pools {
+		if p.Peaks = []float64{min(p.soldAt, latest)}; p.loadWhenSold < 0.95*p.load {
+			p.Peaks = append(p.Peaks, min(p.loadAt, latest))
+		}
+		margins = append(margins, p.Margin)
+	}
+	return margins
+}
