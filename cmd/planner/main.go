@@ -24,6 +24,7 @@ type commands struct {
 	Fill    fillCommand    `cmd:"" help:"Fill a pool's GPUs at random, and compare how much each policy allocates."`
 	Import  importCommand  `cmd:"" help:"Make a plan from other files, or add them to one."`
 	Demo    demoCommand    `cmd:"" help:"Write the demo plan."`
+	Worker  workerCommand  `cmd:"" help:"Run a server's replays, from another machine."`
 	User    userCommand    `cmd:"" help:"Manage people, or recover access, from the server's machine."`
 	Backup  backupCommand  `cmd:"" help:"Copy the database, whether or not the server is running."`
 	Version versionCommand `cmd:"" help:"Print the version."`

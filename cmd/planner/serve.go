@@ -25,8 +25,9 @@ type serveCommand struct {
 	DB      string `name:"db" default:"headroom.db" env:"PLANNER_DB" placeholder:"FILE" help:"The database; it is made if need be (${default})."`
 	BaseURL string `env:"PLANNER_BASE_URL" placeholder:"URL" help:"Where people reach the server, if not at its address: links are built from it, and its path prefixes every page."`
 
-	TrustedProxy []string  `env:"PLANNER_TRUSTED_PROXY" placeholder:"CIDR" help:"The address or range of a proxy whose X-Forwarded-For is believed."`
-	OIDC         oidcFlags `embed:"" prefix:"oidc-" envprefix:"PLANNER_OIDC_" group:"Single sign-on"`
+	TrustedProxy []string   `env:"PLANNER_TRUSTED_PROXY" placeholder:"CIDR" help:"The address or range of a proxy whose X-Forwarded-For is believed."`
+	OIDC         oidcFlags  `embed:"" prefix:"oidc-" envprefix:"PLANNER_OIDC_" group:"Single sign-on"`
+	Replays      queueFlags `embed:"" group:"Workers"`
 }
 
 // oidcFlags is sso.Config, with the flags that fill it.
@@ -66,6 +67,11 @@ func (c serveCommand) Run(ctx context.Context) (err error) {
 	if err := db.RecordServing(ctx, store.Serving{BaseURL: config.BaseURL.String(), Issuer: config.SSO.Issuer}); err != nil {
 		return err
 	}
+	replays, err := c.Replays.open(ctx, db, config.Log, nil)
+	if err != nil {
+		return err
+	}
+	defer replays.Close()
 	dashboard := web.New(db, config)
 	link, err := dashboard.OwnerLink(ctx)
 	if err != nil {

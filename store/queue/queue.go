@@ -24,6 +24,9 @@ import (
 // Work is one replay, carried as bytes. Its error is final, unless ctx ended.
 type Work func(ctx context.Context, book planner.Book, task []byte) ([]byte, error)
 
+// MaxCores is the most that one process can give.
+const MaxCores = river.QueueNumWorkersMax
+
 // Config describes this process to the queue.
 type Config struct {
 	// Engine is the version of what Work computes. Jobs and results never pass between versions.
