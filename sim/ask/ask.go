@@ -72,7 +72,8 @@ type Progress struct {
 }
 
 // Answer runs the search. It calls watch, never concurrently, as trials end.
-func (a *Asked) Answer(ctx context.Context, run trial.Runner, watch func(Progress)) (report.Answer, error) {
+func (a *Asked) Answer(ctx context.Context, run trial.Runner, watch func(Progress)) (_ report.Answer, err error) {
+	defer trial.Contain(&err)
 	q := &inquiry{plan: a.plan, run: run, watch: watch}
 	answer, err := a.search(ctx, q)
 	if err != nil {

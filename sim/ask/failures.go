@@ -46,7 +46,7 @@ type loss struct {
 }
 
 // A plan's size times the losses that are replayed on it stays within this. The rest are only rehearsed.
-const lossBudget = 10_000_000
+const lossBudget = 5_000_000
 
 func (f *failing) search(ctx context.Context, q *inquiry) (report.Answer, error) {
 	f.inquiry = q

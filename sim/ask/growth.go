@@ -96,14 +96,11 @@ func (g growth) highest(times float64) int {
 	return int(float64(g.today()) * max(1, min(times, 1e6)))
 }
 
-// toStep is the what-if at a step. Its factor is the shortest that rounds up to that many replicas.
+// toStep is the what-if at a step. Its factor is cut short, since replicas round up.
 func (g growth) toStep(step int) []string {
-	today, target := decimal.NewFromInt(int64(g.today())), decimal.NewFromInt(int64(step))
-	for places := int32(0); ; places++ {
-		if factor, _ := target.QuoRem(today, places); factor.Mul(today).Ceil().Equal(target) {
-			return g.by(factor)
-		}
-	}
+	today := decimal.NewFromInt(int64(g.today()))
+	factor, _ := decimal.NewFromInt(int64(step)).QuoRem(today, int32(today.NumDigits())+2)
+	return g.by(factor)
 }
 
 // by is the what-if that scales the work, the traffic that comes to it and, with replicas, its quotas.

@@ -102,7 +102,8 @@ func perPool[A any](ctx context.Context, q *inquiry, pools []int, answer func(ct
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(256)
 	for i, pool := range pools {
-		group.Go(func() error {
+		group.Go(func() (err error) {
+			defer trial.Contain(&err)
 			a, err := answer(ctx, pool)
 			mu.Lock()
 			defer mu.Unlock()

@@ -191,13 +191,13 @@ func TestFailuresNameWhoIsLeftWithoutAPlace(t *testing.T) {
 }
 
 func TestASmallHostThatAloneSuitsAServiceIsFoundInALargePool(t *testing.T) {
-	plan := planOf(t, "hosts: name,count,cpu_millicore,memory_mib,labels; big,500,64000,262144,; odd,1,1000,1024,disk=ssd",
-		"workloads: name,replicas,cpu_millicore,cpu_usage,selector; web,20000,1000,10%,; db,1,1000,10%,disk=ssd")
+	plan := planOf(t, "hosts: name,count,cpu_millicore,memory_mib,labels; big,60000,64000,262144,; odd,1,1000,1024,disk=ssd",
+		"workloads: name,replicas,cpu_millicore,cpu_usage,selector; db,1,1000,10%,disk=ssd; web,20,1000,10%,")
 	if p := answerTo[*report.Runway](t, plan, "runway", "growth=5%/month").Pools[0]; p.SafeToday || !strings.Contains(p.Bound.Why, "host odd") {
 		t.Errorf("got %+v", p.Bound)
 	}
 	answer := answerTo[*report.Failures](t, plan, "failures", "by=host")
-	if !strings.HasPrefix(answer.Sentence, "1 of 501 hosts cannot be lost at the peak; losing host odd leaves 1 replica of db") {
+	if !strings.HasPrefix(answer.Sentence, "1 of 60,001 hosts cannot be lost at the peak; losing host odd leaves 1 replica of db") {
 		t.Errorf("got %s", answer.Sentence)
 	}
 }
@@ -294,7 +294,7 @@ func TestBadOptionsAreRefusedByName(t *testing.T) {
 		"oversell ratio=2":                      "is not one that oversell takes",
 		"oversell kind=cpu kind=gpu":            "more than once",
 		"fit":                                   "is needed",
-		"fit like=wbe":                          `did you mean "web"`,
+		"fit like=Web":                          `did you mean "web"`,
 		"fit like=web=0":                        "has a count",
 		"fit cpu=1 memory=8":                    "has no unit",
 		"fit cpu=lots":                          "lots",

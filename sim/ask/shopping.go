@@ -264,7 +264,7 @@ func (s *shopping) cutAlong(ctx context.Context, l line) error {
 		l = s.mixOfBest()
 	}
 	whole := l(planner.MaxHosts)
-	low, high := s.fewestOnPaper(l), firstWhere(func(hosts int) bool { return !s.isCheaper(l(hosts)) || slices.Equal(l(hosts-1), whole) })-1
+	low, high := s.fewestOnPaper(l), firstWhere(func(hosts int) bool { return !s.isCheaper(l(hosts)) || hosts > 0 && slices.Equal(l(hosts-1), whole) })-1
 	// The first trial is the dearest, as a line that fails there is done with. The second is the cheapest, as paper is often right.
 	for hosts, round := high, 0; low <= high; round++ {
 		b := l(hosts)

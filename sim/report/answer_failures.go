@@ -63,7 +63,7 @@ func (f *Failures) Conclude() *Failures {
 	case failing == all && all > 1:
 		f.Status, f.Sentence = Bad, fmt.Sprintf("None of the %s can be lost at the peak; losing %s %s.", Count(all, f.By), DomainName(f.By, worst.Name), worst.words())
 	default:
-		f.Status, f.Sentence = Bad, fmt.Sprintf("%d of %s cannot be lost at the peak; losing %s %s.", failing, Count(all, f.By), DomainName(f.By, worst.Name), worst.words())
+		f.Status, f.Sentence = Bad, fmt.Sprintf("%s of %s cannot be lost at the peak; losing %s %s.", Number(float64(failing)), Count(all, f.By), DomainName(f.By, worst.Name), worst.words())
 	}
 	f.Note("Each is lost at its pool's peak, and read %s later, when the restart delay has passed. It is absorbed if no more replicas of services are then waiting or too slow than without the loss. Batch work may queue.", Span(f.RestartDelay))
 	if rehearsed > 0 {

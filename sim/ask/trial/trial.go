@@ -94,11 +94,7 @@ func NewWorker(pause func()) *Worker {
 
 // Work works one task, on one core.
 func (w *Worker) Work(ctx context.Context, book planner.Book, encoded []byte) (_ []byte, err error) {
-	defer func() { // a fault in one trial must not take the process down
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("the replay failed: %v\n%s", fault, debug.Stack())
-		}
-	}()
+	defer Contain(&err)
 	var t task
 	if err := json.Unmarshal(encoded, &t); err != nil {
 		return nil, err
@@ -108,6 +104,13 @@ func (w *Worker) Work(ctx context.Context, book planner.Book, encoded []byte) (_
 		return nil, fmt.Errorf("this worker knows no trial %q; upgrade it", t.Kind)
 	}
 	return work(&bench{Worker: w, ctx: ctx, book: book}, t.Given)
+}
+
+// Contain, when deferred, turns a panic into an error: a fault in one question must not take the process down.
+func Contain(err *error) {
+	if fault := recover(); fault != nil {
+		*err = fmt.Errorf("%v\n%s", fault, debug.Stack())
+	}
 }
 
 // Here runs trials in this process, one to a core.
