@@ -48,7 +48,7 @@ var Safety = define("safety", func(b *bench, c Check) (Checked, error) {
 	for i := range checked.Pools {
 		p := &checked.Pools[i]
 		if why != "" {
-			p.Bound, err = &report.Bound{Rule: report.IsOK, Limit: report.Validity, Why: "the plan is not valid: " + why}, nil
+			p.Bound, err = invalid(why), nil
 		}
 		if p.Bound != nil {
 			p.Bound.Changes = slices.Concat([]string{}, c.Changes, p.Bound.Changes)
@@ -56,6 +56,10 @@ var Safety = define("safety", func(b *bench, c Check) (Checked, error) {
 	}
 	return checked, err
 })
+
+func invalid(why string) *report.Bound {
+	return &report.Bound{Rule: report.IsOK, Limit: report.Validity, Why: "the plan is not valid: " + why}
+}
 
 func (b *bench) check(c Check, checked *Checked) error {
 	plan, err := b.whatIf(c.Changes)
