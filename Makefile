@@ -15,9 +15,11 @@ generate:
 	go tool templ generate
 	go test ./planner -run TestTheColumnReference -update
 
-bench:
+# For example: make bench BENCHFLAGS='-only levers'
+bench: build
 	@bash .ci/install-chromium
-	go test -run '^$$' -bench . -benchtime 60x -p 1 ./sim ./web ./e2e
+	@bash .ci/install-simgrid
+	@go run ./e2e/bench $(BENCHFLAGS)
 
 # Archives for Linux, macOS and Windows, in dist/.
 release:

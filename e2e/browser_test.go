@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -17,22 +16,14 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"headroom/e2e/chrome"
 )
 
 const password = "a long enough password"
 
 // patience is how long to wait for a page before giving up. It bounds a hang; it times nothing.
 const patience = 30 * time.Second
-
-func chromium(t testing.TB) string {
-	for _, name := range []string{os.Getenv("HEADROOM_CHROMIUM"), "chromium", "chromium-browser", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	t.Fatal("Chromium is not on PATH; `make test` installs it, or HEADROOM_CHROMIUM can name it")
-	return ""
-}
 
 // tab is a browser of its own. A script error or a breach of the content security policy fails its test.
 type tab struct {
@@ -43,10 +34,9 @@ type tab struct {
 
 func newTab(site *server) *tab {
 	t := site.t
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium(t)), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
-	if os.Geteuid() == 0 {
-		options = append(options, chromedp.NoSandbox) // Chromium refuses to start as root otherwise
+	options, err := chrome.Options()
+	if err != nil {
+		t.Fatal(err)
 	}
 	var mu sync.Mutex
 	var faults []string

@@ -1,0 +1,5 @@
+package main
+
+import "time"
+
+func (b *bench) load(time.Duration) {}
