@@ -3,8 +3,15 @@ package sim
 // JobLog is what became of each run of one job's tasks, and of whatever they are directly after.
 type JobLog struct {
 	Job  string
+	All  bool // it has every job
 	Runs map[int][]TaskRun // by workload
 }
+
+// Has reports whether the log holds a job.
+func (l *JobLog) Has(job string) bool { return job != "" && (l.All || l.Job == job) }
+
+// With more runs than this, logging them all would cost more than a few megabytes.
+const fewRuns = 50_000
 
 // TaskRun is one run of one workload.
 type TaskRun struct {
@@ -31,11 +38,12 @@ type jobLogger struct {
 	logged []*TaskRun
 }
 
-func (e *engine) startJobLog(job string) {
-	if job == "" {
+func (e *engine) startJobLog(job string, allIfFew bool) {
+	all := allIfFew && len(e.runs) <= fewRuns
+	if job == "" && !all {
 		return
 	}
-	e.jobLogger = jobLogger{JobLog{job, map[int][]TaskRun{}}, make([]*TaskRun, len(e.runs))}
+	e.jobLogger = jobLogger{JobLog{job, all, map[int][]TaskRun{}}, make([]*TaskRun, len(e.runs))}
 	follow := func(index int32) {
 		if w := &e.workloads[index]; e.jobLog.Runs[int(index)] == nil {
 			runs := make([]TaskRun, w.Runs)
@@ -47,7 +55,7 @@ func (e *engine) startJobLog(job string) {
 		}
 	}
 	for i := range e.workloads {
-		if w := &e.workloads[i]; w.Job == job {
+		if w := &e.workloads[i]; e.jobLog.Has(w.Job) {
 			follow(int32(i))
 			for _, leader := range w.After {
 				follow(leader)

@@ -66,7 +66,7 @@ func (e *engine) startRecords(options Options) {
 	if options.Margins {
 		e.startMargins()
 	}
-	e.startJobLog(options.JobLog)
+	e.startJobLog(options.JobLog, options.LogsFewJobs)
 	e.startMeter(options.Probe)
 	if options.Probe != nil {
 		e.probe = &WorkloadMoment{Probe: *options.Probe}
@@ -169,6 +169,11 @@ func (p *peak) offer(part, whole, at float64) {
 	}
 }
 
+func (s *supplyHistory) notePeaks(held *level, k int, since float64) {
+	s.peakSold.offer(float64(held.sold[k]), float64(held.sellable[k]), since)
+	s.peakWanted.offer(held.wanted[k], float64(held.capacity[k]), since)
+}
+
 func (e *engine) foldPool(p *pool) {
 	h := &p.history
 	if held := &h.held; e.now > h.since {
@@ -180,8 +185,7 @@ func (e *engine) foldPool(p *pool) {
 			s.oversold = s.oversold || headroom < 0 && !p.oversellsOnPurpose(h.since)
 			capacity := float64(held.capacity[k])
 			s.inService = s.inService || capacity > 0
-			s.peakSold.offer(float64(held.sold[k]), float64(held.sellable[k]), h.since)
-			s.peakWanted.offer(held.wanted[k], capacity, h.since)
+			s.notePeaks(held, k, h.since)
 			if s.runsOutAt == never && capacity > 0 && (headroom <= 0 || held.wanted[k] > capacity*(1+1e-9)) {
 				s.runsOutAt = h.since
 			}

@@ -26,9 +26,13 @@ type Options struct {
 	JobLog  string // the job whose runs to log
 	Margins bool
 	OneCore bool // for one of many replays at once
+	// LogsFewJobs logs every job's runs instead of JobLog's, unless there are too many.
+	LogsFewJobs bool
 	// SkipRequests leaves services out of a result that is wanted only for a closer look at something else.
 	SkipRequests bool
 	Progress     func(share float64) // called now and then with the share of the horizon replayed
+	// Interim is called just before Progress, until the horizon. It may call take, but not keep it.
+	Interim func(take func() Interim)
 }
 
 // Changes closer than this, in seconds, are one instant. It is just under a microsecond so that
@@ -100,7 +104,7 @@ func Replay(ctx context.Context, plan *planner.Plan, options Options) (*Result, 
 	if playsRequests {
 		options.Progress, requestProgress = halves(options.Progress)
 	}
-	if err := e.play(options.Progress, nil); err != nil {
+	if err := e.play(e.withInterims(options.Progress, options.Interim), nil); err != nil {
 		return nil, err
 	}
 	r := e.conclude()

@@ -10,30 +10,40 @@ let newest = 0;
 let lastAsked = 0;
 let timer;
 let dimming;
+let retry;
 
 // htmx aborts the request before this one, which ends its replay, so an old result cannot paint over a new one.
-async function redraw() {
+// A page that is being opened is sent before its further replays end, where one that is in sight waits for them.
+async function redraw({ opening = false, polling = false } = {}) {
   const asked = ++newest;
+  clearTimeout(retry);
   lastAsked = performance.now();
   // Figures that stay out of date for long enough to be read are dimmed.
-  dimming ??= setTimeout(() => results.classList.add("stale"), 300);
-  await htmx.ajax("GET", location.href, { source: results, target: results, swap: "innerMorph" });
+  if (!polling) dimming ??= setTimeout(() => results.classList.add("stale"), 300);
+  await htmx.ajax("GET", location.href, { source: results, target: results, swap: "innerMorph", headers: { "Headroom-Opening": opening } });
   if (asked !== newest) return;
   dimming = clearTimeout(dimming);
   results.classList.remove("stale");
   document.dispatchEvent(new Event("headroom:redrawn"));
-  if (results.querySelector("[data-pending]")) redraw();
+  askAgain();
+}
+
+// After a refusal, the wait is drawn out at random so that those refused together do not return together.
+function askAgain() {
+  const seconds = results.querySelector("[data-retry]")?.dataset.retry;
+  if (seconds) retry = setTimeout(redraw, 1000 * seconds * (1 + Math.random() / 2), { polling: true });
+  else if (results.querySelector("[data-pending]")) redraw({ polling: true });
 }
 
 // A drag fires faster than any replay. Leaving a little time between requests lets quick ones paint.
 const dragInterval = 110;
 
-function show(url, { replace = false } = {}) {
+function show(url, { replace = false, opening = false } = {}) {
   history[replace ? "replaceState" : "pushState"](null, "", readable(url));
   clearTimeout(timer);
   const wait = replace ? lastAsked + dragInterval - performance.now() : 0;
   if (wait > 0) timer = setTimeout(redraw, wait);
-  else redraw();
+  else redraw({ opening });
 }
 
 // One drag, or one number typed, is one step of the browser's history.
@@ -106,7 +116,7 @@ document.addEventListener("change", ({ target }) => {
 function follow(url) {
   const samePage = url.pathname === location.pathname && url.searchParams.get("name") === new URL(location).searchParams.get("name");
   moving = null;
-  show(url);
+  show(url, { opening: !samePage });
   if (!samePage) scrollTo(0, 0);
 }
 
@@ -175,12 +185,11 @@ if (results) {
   refused?.parentElement.querySelector("input:not([type=hidden]), select")?.focus({ preventScroll: true });
   document.addEventListener("htmx:error", () => {
     const notice = Object.assign(document.createElement("p"), { className: "notice bad", role: "alert" });
-    notice.textContent = "The server could not be reached, so there are no figures for this what-if. Reload to try again.";
+    notice.dataset.retry = 5;
+    notice.textContent = "The server could not be reached, so there are no figures for this what-if. This page tries again by itself.";
     results.replaceChildren(notice);
   });
 }
 
-if (document.querySelector("[data-pending]")) {
-  if (results) redraw();
-  else setTimeout(() => location.reload(), 200);
-}
+if (results) askAgain();
+else if (document.querySelector("[data-pending]")) setTimeout(() => location.reload(), 200);

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"headroom/planner"
 	"headroom/store/packed"
@@ -32,9 +33,17 @@ func (s *Store) encodeNew(ctx context.Context, book planner.Book) ([]content, er
 				return nil, failed(doing, err)
 			}
 		}
+		if readsBackAlike(t) {
+			s.tables.Add(c.digest, t)
+		}
 		contents = append(contents, c)
 	}
 	return contents, nil
+}
+
+// readsBackAlike reports whether a table holds nothing of the file that it came from, which is not stored.
+func readsBackAlike(t *planner.Table) bool {
+	return t.Origin.File == "" && t.Origin.Lines == nil && !slices.ContainsFunc(t.Columns, func(c *planner.Cells) bool { return c.Written != "" || c.Unclear })
 }
 
 func (s *Store) table(ctx context.Context, c content) (*planner.Table, error) {

@@ -20,7 +20,13 @@ func (t tab) cluster() {
 		t.add(advice("Add hosts, and this page will count applications, containers, resources and nodes at any moment.", "Add hosts", t.editPath(planner.Hosts)))
 		return
 	}
-	quota, at := t.address.Params.Get("quota"), t.Moment.Census.At
+	quota, at := t.address.Params.Get("quota"), t.At
+	if t.Moment == nil {
+		t.lead = "Counting the cluster, " + t.Clock.At(at) + "."
+		t.cursor(at, nil)
+		t.add(chips("Moment", t.moments(at)))
+		return
+	}
 	c := t.Moment.Cluster(quota)
 	var was *report.Cluster
 	if t.BaselineMoment != nil {

@@ -115,7 +115,7 @@ func ComparisonPage(p ComparePage) templ.Component {
 			}
 			switch {
 			case p.Progress != nil:
-				templ_7745c5c3_Err = progress(*p.Progress, p.Address.On(Overview).onRevision(0, nil), true).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = progress(Pending{Progress: *p.Progress}, p.Address.On(Overview).onRevision(0, nil), true).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -20,6 +20,8 @@ type Content struct {
 	chartHeight  int              // pixels
 	verdicts     []report.Verdict // of a comparison's sides
 	assumptions  []string
+	awaited      *Awaited
+	varies       bool // it shows replays that a link may be refused, or that are still to come
 	parts        []templ.Component
 	data         map[string]func() *report.Table
 }
@@ -27,6 +29,9 @@ type Content struct {
 func newContent(a Address, live bool) *Content {
 	return &Content{address: a, live: live, rows: tableRows, chartHeight: 280, data: map[string]func() *report.Table{}}
 }
+
+// IsWhole reports whether the page would be the same if it were asked for again.
+func (c *Content) IsWhole() bool { return c.awaited == nil && !c.varies }
 
 // Data returns the rows behind one of the page's charts or tables, or nil.
 func (c *Content) Data(name string) *report.Table {

@@ -27,7 +27,7 @@ func (t tab) gpus() {
 		return
 	}
 	view, home := t.address.Params.Get("view"), t.address.On(GPUs)
-	choices := []chip{{"Devices", home, t.Moment != nil}, {"Whole, fractional or MIG", home.With("view", sharingView), view == sharingView}}
+	choices := []chip{{"Devices", home, SurveysGPUs(t.address, t.Report)}, {"Whole, fractional or MIG", home.With("view", sharingView), view == sharingView}}
 	if len(t.Steps) > 0 || view == stepsView {
 		choices = append(choices, chip{"Tasks inside VMs", home.With("view", stepsView), view == stepsView})
 	}
@@ -47,10 +47,13 @@ const hostsOnMap = 30
 
 func (t tab) devices() {
 	m, search := t.Moment, strings.TrimSpace(t.address.Params.Get("find"))
-	t.status, t.lead, t.detail = m.GPUSentences()
 	t.chartHeight = 220
-	t.timeline(t.GPUTimeline(), nil, &m.Survey.At)
-	t.cursor(m.Survey.At, nil)
+	t.timeline(t.GPUTimeline(), nil, &t.At)
+	if t.cursor(t.At, nil); m == nil {
+		t.lead = "Finding who holds each GPU, " + t.Clock.At(t.At) + "."
+		return
+	}
+	t.status, t.lead, t.detail = m.GPUSentences()
 	t.stacks(m.GPUStacks())
 	t.rows = 5 // their words are long, and the map should stay near
 	t.table(m.GPUWaitTable(), nil)

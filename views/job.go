@@ -8,6 +8,10 @@ import (
 const mostRunChips = 14
 
 func (t tab) job() {
+	if t.Moment == nil {
+		t.lead = "Following the runs of " + t.address.Params.Get("name") + "."
+		return
+	}
 	runs := t.Moment.JobRuns(t.address.Params.Get("name"))
 	run := report.WorstRun(runs)
 	if t.address.Params.Has("run") {

@@ -9,6 +9,7 @@ import (
 
 	"headroom/planner"
 	"headroom/planner/lever"
+	"headroom/sim"
 	"headroom/sim/report"
 )
 
@@ -16,7 +17,9 @@ import (
 type Results struct {
 	*report.Report
 	Baseline *report.Report   // nil without changes
-	Moment   *report.Report   // on the pages of one thing: a replay that looked closely at it
+	Moment   *report.Report   // on the pages of one thing: a replay that looked closely at it; nil while it is awaited
+	At       float64          // the time of that look
+	Awaited  *Awaited
 	Variants []report.Variant // on a page that sets plans side by side
 	BadTime  string           // why the moment that was typed is not the one shown
 
@@ -32,6 +35,7 @@ type tab struct {
 // TabContent lays out the tab that an address names.
 func TabContent(a Address, r Results) *Content {
 	t := tab{newContent(a, true), r}
+	t.awaited, t.varies = r.Awaited, r.Variants != nil
 	map[Tab]func(){
 		Overview: t.overview, Headroom: t.headroom, Evictions: t.evictions, Risk: t.risk, Services: t.services, Quotas: t.quotas, Policies: t.policies,
 		GPUs: t.gpus, Cluster: t.cluster, Host: t.host, Workload: t.workload, Job: t.job,
@@ -254,9 +258,8 @@ func (t tab) cursor(moment float64, sentences []string) {
 }
 
 func (t tab) host() {
-	watch := t.Moment.Watch
-	row, name := t.Plan.HostRow(watch.Host), t.Plan.HostName(watch.Host)
-	t.lead, t.detail = t.HostSentence(watch)
+	index, _ := t.Plan.FindHost(t.address.Params.Get("name"))
+	row, name := t.Plan.HostRow(index), t.Plan.HostName(index)
 	about := []fact{{"Pool", row.PoolName}, {"Zone", row.Zone}, {"Rack", row.Rack}}
 	var choices []chip
 	shown, _ := t.kindParam()
@@ -273,22 +276,30 @@ func (t tab) host() {
 		about = append(about, fact{f.Title, f.Value})
 	}
 	t.add(facts(append(about, fact{"GPU model", report.GPUModelsOf(row)})))
-	t.cursor(watch.At, nil)
-	t.add(chips("Kind", choices))
+	t.cursor(t.At, nil)
+	if t.add(chips("Kind", choices)); t.Moment != nil {
+		t.watchedHost(t.Moment.Watch, shown)
+	} else {
+		t.lead = t.HostPeakSentence(index)
+		t.heatMap(t.HeatOf(shown, index), loadScale)
+	}
+	t.table(t.EvictionTable(report.Link{To: report.ToHost, Name: name}), nil)
+	t.table(t.MoveTable(report.Link{To: report.ToHost, Name: name}), nil)
+}
+
+func (t tab) watchedHost(watch *sim.HostWatch, shown planner.Kind) {
+	t.lead, t.detail = t.HostSentence(watch)
 	t.timeline(t.HostTimeline(watch, shown), nil, &watch.At)
-	if reclaimed := t.ReclaimTimeline("on "+name, watch.Grid, &watch.Levels, shown); reclaimed != nil {
+	if reclaimed := t.ReclaimTimeline("on "+t.Plan.HostName(watch.Host), watch.Grid, &watch.Levels, shown); reclaimed != nil {
 		t.timeline(reclaimed, nil, &watch.At)
 	}
 	t.rows = 40
 	t.table(t.ResidentTable(watch), nil)
 	t.rows = tableRows
-	t.table(t.EvictionTable(report.Link{To: report.ToHost, Name: name}), nil)
-	t.table(t.MoveTable(report.Link{To: report.ToHost, Name: name}), nil)
 }
 
 func (t tab) workload() {
-	moment := t.Moment.Probe
-	w, _ := t.Workload(t.Plan.Workloads[moment.Workload].Name)
+	w, _ := t.Workload(t.address.Params.Get("name"))
 	t.status, t.lead, t.detail = w.Status(), t.Standing(w)+".", t.Why(w)
 	about := []fact{
 		{"Tier", w.Spec.Tier.String()}, {"Pool", t.Plan.Pools[w.Spec.Pool].Name}, {"Product", w.Spec.Product}, {"Environment", w.Spec.Env},
@@ -307,9 +318,13 @@ func (t tab) workload() {
 	t.requestsOf(w)
 	t.heatMap(t.BudgetHeat(w), budgetScale)
 	t.table(t.CauseTable(w), nil)
-	t.cursor(moment.At, t.Moment.MomentSentences(moment))
-	t.table(t.Moment.SlowTable(moment), nil)
-	t.sensitivity(w)
+	if t.Moment != nil {
+		t.cursor(t.At, t.Moment.MomentSentences(t.Moment.Probe))
+		t.table(t.Moment.SlowTable(t.Moment.Probe), nil)
+		t.sensitivity(w)
+	} else {
+		t.cursor(t.At, nil)
+	}
 	t.bars(t.StepTimeline(w.Name))
 	t.table(t.EvictionTable(report.Link{To: report.ToWorkload, Name: w.Name}), nil)
 	t.table(t.MoveTable(report.Link{To: report.ToWorkload, Name: w.Name}), nil)

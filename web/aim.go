@@ -33,7 +33,18 @@ func foreseen(r *sim.Result, job runner.Job) bool {
 	case job.Probe != nil:
 		return r.Probe != nil && r.Probe.Probe == *job.Probe
 	}
-	return job.JobLog != "" && r.JobLog.Job == job.JobLog
+	return r.JobLog.Has(job.JobLog)
+}
+
+// aim gives a job the close look that an address's page needs, and reports whether it needs one.
+func aim(job *runner.Job, results *views.Results, a views.Address) (bool, error) {
+	switch {
+	case a.Tab == views.Host || a.Tab == views.Workload || a.Tab == views.Cluster || views.SurveysGPUs(a, results.Report):
+		return true, aimAtMoment(job, results, a)
+	case a.Tab == views.Job:
+		return true, aimAtJob(job, results.Plan, a.Params.Get("name"))
+	}
+	return false, nil
 }
 
 func aimAtJob(job *runner.Job, plan *planner.Plan, name string) error {
@@ -70,5 +81,6 @@ func aimAtMoment(job *runner.Job, results *views.Results, a views.Address) error
 			*at = max(0, min(moment.Seconds(), r.Summary.Horizon))
 		}
 	}
+	results.At = *at
 	return nil
 }

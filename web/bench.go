@@ -94,7 +94,10 @@ func (s *Server) serveBench(c echo.Context, b *bench) error {
 	results, err := s.replayBench(c, b, file != "")
 	status := http.StatusOK
 	if pending, ok := errors.AsType[runner.Pending](err); ok {
-		b.view.Progress = &pending.Progress
+		b.view.Pending = new(pendingView(pending))
+	} else if seconds := retryAfter(err); seconds > 0 && file == "" {
+		r := s.noteFailure(err, c)
+		status, b.view.Busy = r.status, &views.Busy{Title: r.title, Advice: r.advice, Seconds: seconds}
 	} else if b.view.Problems = problemsIn(err); b.view.Problems != nil && file == "" {
 		status = http.StatusUnprocessableEntity
 	} else if err != nil {
@@ -109,62 +112,14 @@ func (s *Server) serveBench(c echo.Context, b *bench) error {
 	case file != "":
 		return downloadData(c, b.title(), b.view.Content, file)
 	case isFragment(c):
-		return s.render(c, status, views.BenchResults(b.view))
+		return s.sendBench(c, b, status, views.BenchResults(b.view))
 	case b.view.Refused != nil:
 		status = http.StatusUnprocessableEntity
 	}
 	if err := s.addLevers(b, results.Report); err != nil {
 		return err
 	}
-	return s.render(c, status, views.BenchPage(b.view))
-}
-
-// replay waits for a job's report: to the end for a download, and otherwise until it is time to show progress.
-func (s *Server) replay(c echo.Context, job runner.Job, asker string, toEnd bool) (*report.Report, error) {
-	if toEnd {
-		return s.runner.Report(c.Request().Context(), job)
-	}
-	return s.runner.Poll(c.Request().Context(), job, asker, s.Patience)
-}
-
-func (s *Server) replayBench(c echo.Context, b *bench, toEnd bool) (results views.Results, err error) {
-	job, err := b.job()
-	if err != nil {
-		return results, err
-	}
-	// What a link pins costs its readers nothing, so they may not start it and walk away, over and over.
-	pinned := b.allowance != nil
-	if job.Finish = pinned && len(b.changes) == 0; len(b.changes) > 0 {
-		job.Allowance, b.against = b.allowance, &b.baseline
-	}
-	if results.Report, err = s.replay(c, s.foresee(job, b.view.Address), b.asker, toEnd); err != nil {
-		return results, err
-	}
-	if b.against != nil && !b.alone {
-		// A what-if may be the very thing that mends a baseline whose score is not finite.
-		if results.Baseline, err = s.replay(c, runner.Job{Book: *b.against, Finish: pinned}, b.asker, toEnd); err != nil && problemsIn(err) == nil {
-			return results, err
-		}
-	}
-	a := b.view.Address
-	if results.Variants = views.Variants(a, results.Report); results.Variants != nil {
-		return results, s.replayVariants(c.Request().Context(), b, job, results.Variants, toEnd)
-	}
-	switch job.Allowance, job.Finish = b.allowance, false; {
-	case a.Tab == views.Host || a.Tab == views.Workload || a.Tab == views.Cluster || views.SurveysGPUs(a, results.Report):
-		err = aimAtMoment(&job, &results, a)
-	case a.Tab == views.Job:
-		err = aimAtJob(&job, results.Plan, a.Params.Get("name"))
-	default:
-		return results, nil
-	}
-	if results.Moment = results.Report; err == nil && !foreseen(results.Result, job) {
-		results.Moment, err = s.replay(c, job, b.asker, toEnd)
-	}
-	if err == nil {
-		err = s.baselineCensus(c, b, job, &results, toEnd)
-	}
-	return results, err
+	return s.sendBench(c, b, status, views.BenchPage(b.view))
 }
 
 // addLevers gives a whole page its levers, set as the replayed plan has them.

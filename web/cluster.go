@@ -9,7 +9,6 @@ import (
 
 	"headroom/planner"
 	"headroom/sim/report"
-	"headroom/sim/runner"
 	"headroom/store"
 	"headroom/views"
 )
@@ -54,15 +53,6 @@ func (s *Server) clusterMetrics(c echo.Context, b *bench) (clusterReply, error) 
 		}
 	}
 	return clusterReply{results.Moment.ClusterMetrics()}, nil
-}
-
-// baselineCensus counts the baseline at the moment that a job counts its what-if.
-func (s *Server) baselineCensus(c echo.Context, b *bench, job runner.Job, results *views.Results, toEnd bool) (err error) {
-	if job.Census == nil || results.Baseline == nil || job.Census.At > results.Baseline.Summary.Horizon {
-		return nil
-	}
-	results.BaselineMoment, err = s.replay(c, runner.Job{Book: *b.against, Census: job.Census, Allowance: b.allowance}, b.asker, toEnd)
-	return err
 }
 
 type ofMoment struct {

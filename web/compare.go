@@ -109,7 +109,7 @@ func (s *Server) replaySides(c echo.Context, page *views.ComparePage, toEnd bool
 		if err != nil {
 			return sides, err
 		}
-		r, err := s.replay(c, job, sessionSecret(c), toEnd)
+		r, err := s.waiter(c, sessionSecret(c), toEnd).replay(job)
 		if err != nil {
 			return sides, err
 		}

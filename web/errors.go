@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -56,6 +57,8 @@ func explain(err error) refusal {
 		return refusal{http.StatusInternalServerError, "The server's database is damaged.", "Nothing was changed. Ask whoever runs the server to restore a backup."}
 	case errors.Is(err, runner.ErrBusy):
 		return refusal{http.StatusTooManyRequests, "The server is busy with other replays.", "Try again in a few seconds."}
+	case errors.Is(err, runner.ErrClosed):
+		return refusal{http.StatusServiceUnavailable, "The server is shutting down.", "Try again once it is back."}
 	case errors.Is(err, runner.ErrOverBudget):
 		return refusal{http.StatusTooManyRequests, "This link has used its share of replays for now.", "What was shared still opens, and the levers will work again in a few minutes."}
 	case errors.Is(err, store.ErrNotFound), errors.Is(err, echo.ErrNotFound):
@@ -72,14 +75,26 @@ func (s *Server) noteFailure(err error, c echo.Context) refusal {
 		return refusal{statusClientLeft, "The request was cancelled.", ""}
 	}
 	r := explain(err)
-	if r.status >= http.StatusInternalServerError {
+	if seconds := retryAfter(err); seconds > 0 {
+		c.Response().Header().Set(echo.HeaderRetryAfter, strconv.Itoa(seconds))
+	} else if r.status >= http.StatusInternalServerError {
 		// The route, not the address, which can hold a secret.
 		s.Log.Error("request failed", "method", c.Request().Method, "route", c.Path(), "error", err)
 	}
-	if r.status == http.StatusTooManyRequests {
-		c.Response().Header().Set(echo.HeaderRetryAfter, "10")
-	}
 	return r
+}
+
+// retryAfter is the seconds after which a request that was refused only for now may pass, and otherwise 0.
+func retryAfter(err error) int {
+	switch {
+	case errors.Is(err, runner.ErrBusy):
+		return 2
+	case errors.Is(err, runner.ErrOverBudget):
+		return 60
+	case errors.Is(err, runner.ErrClosed), explain(err).status == http.StatusTooManyRequests:
+		return 10
+	}
+	return 0
 }
 
 func (s *Server) fail(err error, c echo.Context) {

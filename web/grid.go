@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -183,9 +184,10 @@ func (s *Server) saveGrid(c echo.Context) error {
 
 // saveFromGrid checks and stores a book, and goes back to the grid.
 func (s *Server) saveFromGrid(c echo.Context, g views.Grid, parent int, book planner.Book, note string) error {
-	plan, err := book.Plan()
+	plan, err := s.runner.Plan(renumbered(book)) // which the next page and the next replay will ask for
 	if err != nil {
-		return err
+		_, asNumbered := book.Plan()
+		return cmp.Or(asNumbered, err)
 	}
 	number, err := s.store.Save(c.Request().Context(), idParam(c, "plan"), parent, plan, user(c).Name, note)
 	back := g.Address.With("saved", strconv.Itoa(number))
@@ -193,6 +195,16 @@ func (s *Server) saveFromGrid(c echo.Context, g views.Grid, parent int, book pla
 		back.Revision = 0
 	}
 	return s.then(c, err, back.String())
+}
+
+// renumbered numbers an edit's rows as they will be stored, and no longer as the editor saw them.
+func renumbered(book planner.Book) planner.Book {
+	for _, t := range book.Tables() {
+		if t.Origin.Lines != nil {
+			book = book.With(&planner.Table{Schema: t.Schema, Columns: t.Columns})
+		}
+	}
+	return book
 }
 
 // refuseGrid shows the grid again, as it was typed, if the error is a list of problems or may pass.

@@ -26,7 +26,8 @@ type Config struct {
 	// BaseURL is where people reach the server. Links are built from it, and its path prefixes every route.
 	BaseURL *url.URL
 	Log     *slog.Logger
-	// Patience is how long a page waits for a replay before it shows progress. 0 means a second.
+	// Patience is how long a page waits for a replay before it shows progress. 0 means 750 ms,
+	// which has the first figures painted within a second.
 	Patience time.Duration
 	// TrustedProxies are the only peers whose X-Forwarded-For is believed.
 	TrustedProxies []*net.IPNet
@@ -46,6 +47,7 @@ type Server struct {
 
 	signIns     *throttle
 	pinnedLinks *lru.Cache[int64, func() (pinnedWhatIf, error)]
+	sharedPages *lru.Cache[sharedPage, []byte]
 	allowances  sync.Map // of shared links: id → *runner.Allowance
 }
 
@@ -55,7 +57,7 @@ const resultBytes = 512 << 20
 // New makes a server over a store.
 func New(db *store.Store, config Config) *Server {
 	if config.Patience == 0 {
-		config.Patience = time.Second
+		config.Patience = 750 * time.Millisecond
 	}
 	s := &Server{
 		Config: config, prefix: strings.TrimSuffix(config.BaseURL.Path, "/"),
@@ -63,6 +65,7 @@ func New(db *store.Store, config Config) *Server {
 	}
 	s.metrics = newMetrics(s.runner)
 	s.pinnedLinks, _ = lru.New[int64, func() (pinnedWhatIf, error)](pinnedKept) // fails only for a size below 1
+	s.sharedPages, _ = lru.New[sharedPage, []byte](sharedPagesKept)
 	s.echo.HTTPErrorHandler = s.fail
 	s.echo.IPExtractor = clientAddress(config.TrustedProxies)
 	s.echo.Use(s.observe, middleware.RecoverWithConfig(middleware.RecoverConfig{DisableErrorHandler: true, DisablePrintStack: true, LogErrorFunc: withStack}), s.secure())
@@ -74,6 +77,9 @@ func New(db *store.Store, config Config) *Server {
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.echo.ServeHTTP(w, r) }
+
+// StopReplays answers those who wait for a replay, and any who ask for one later, that the server is shutting down.
+func (s *Server) StopReplays() { s.runner.Close() }
 
 // link is the full address of a path.
 func (s *Server) link(path string) string { return strings.TrimSuffix(s.BaseURL.String(), "/") + path }

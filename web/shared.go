@@ -41,6 +41,9 @@ func (s *Server) showShared(tab views.Tab) echo.HandlerFunc {
 		} else if err != nil {
 			return err
 		}
+		if html, ok := s.sharedPages.Get(sharedPageOf(c, &link.Headline)); ok {
+			return c.HTMLBlob(http.StatusOK, html)
+		}
 		pinned, err := s.pinned(ctx, link)
 		if err != nil {
 			return err

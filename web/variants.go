@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,10 +14,10 @@ import (
 // A page of many replays shows those that are done this often.
 const variantsPatience = 400 * time.Millisecond
 
-// replayVariants fills in as many variants as there is time for or, for a download, all. They go one
+// addVariants fills in as many variants as there is time for or, for a download, all. They go one
 // at a time, which leaves cores for other people's levers, and stop when the page stops asking.
-func (s *Server) replayVariants(ctx context.Context, b *bench, job runner.Job, variants []report.Variant, toEnd bool) error {
-	deadline := time.Now().Add(min(s.Patience, variantsPatience))
+func (w waiter) addVariants(b *bench, job runner.Job, variants []report.Variant) error {
+	deadline := time.Now().Add(min(w.patience, variantsPatience))
 	for i := range variants {
 		v := &variants[i]
 		if v.Brief != nil || v.Refusal != "" {
@@ -32,11 +31,11 @@ func (s *Server) replayVariants(ctx context.Context, b *bench, job runner.Job, v
 		if err != nil {
 			return err
 		}
-		asker, patience := b.asker, time.Until(deadline)
-		if toEnd {
-			asker, patience = "", planner.Never
+		patience := w.patience
+		if patience != planner.Never {
+			patience = time.Until(deadline)
 		}
-		v.Brief, err = s.runner.Brief(ctx, runner.Job{Book: job.Book, Changes: slices.Concat(job.Changes, changes), Allowance: b.allowance}, asker, patience)
+		v.Brief, err = w.runner.Brief(w.Request().Context(), runner.Job{Book: job.Book, Changes: slices.Concat(job.Changes, changes), Allowance: b.allowance}, w.asker, patience)
 		if _, pending := errors.AsType[runner.Pending](err); pending {
 			return nil
 		} else if problems := problemsIn(err); problems != nil {

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
 	"headroom/planner/demo"
 	"headroom/store"
 	"headroom/web"
@@ -66,6 +68,9 @@ func (c serveCommand) Run(ctx context.Context) (err error) {
 	}
 	if err := db.RecordServing(ctx, store.Serving{BaseURL: config.BaseURL.String(), Issuer: config.SSO.Issuer}); err != nil {
 		return err
+	}
+	if _, err := memlimit.Set(memlimit.WithProvider(memoryOfMachine)); err != nil {
+		config.Log.Warn("replays are not kept within a memory limit; set GOMEMLIMIT", "error", err)
 	}
 	replays, err := c.Replays.open(ctx, db, config.Log, nil)
 	if err != nil {
@@ -120,6 +125,15 @@ func (c serveCommand) trustedProxies() ([]*net.IPNet, error) {
 	return proxies, nil
 }
 
+// memoryOfMachine is the container's limit, if there is one and it is less.
+func memoryOfMachine() (uint64, error) {
+	machine, err := memlimit.FromSystem()
+	if container, unknown := memlimit.FromCgroup(); unknown == nil && (err != nil || container < machine) {
+		return container, nil
+	}
+	return machine, err
+}
+
 func addDemoIfNew(ctx context.Context, db *store.Store) error {
 	if isNew, err := db.IsNew(ctx); err != nil || !isNew {
 		return err
@@ -131,9 +145,10 @@ func addDemoIfNew(ctx context.Context, db *store.Store) error {
 	return err
 }
 
-// serveUntilDone lets requests that are under way finish before it returns.
-func serveUntilDone(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn)}
+// serveUntilDone lets requests that are under way finish before it returns. Those that still
+// wait for a replay halfway through that grace are told to try again.
+func serveUntilDone(ctx context.Context, listener net.Listener, dashboard *web.Server, log *slog.Logger) error {
+	server := &http.Server{Handler: dashboard, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn)}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {
@@ -141,8 +156,10 @@ func serveUntilDone(ctx context.Context, listener net.Listener, handler http.Han
 		return err
 	case <-ctx.Done():
 	}
-	grace, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	const graceTime = 10 * time.Second
+	grace, cancel := context.WithTimeout(context.Background(), graceTime)
 	defer cancel()
+	defer time.AfterFunc(graceTime/2, dashboard.StopReplays).Stop()
 	if server.Shutdown(grace) != nil {
 		return server.Close()
 	}

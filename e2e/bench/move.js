@@ -14,7 +14,7 @@ async (move) => {
   const redrawn = () => new Promise((drawn) => addEventListener("headroom:redrawn", () => drawn(void (painted = paint())), { once: true, capture: true }));
   do {
     await redrawn();
-    if (document.querySelector(".tiles")) figures ??= painted;
+    if (document.querySelector(".tiles, #verdict")) figures ??= painted;
   } while (document.querySelector("[data-pending]"));
   if (!document.getElementById("verdict")) throw new Error(document.querySelector("main").innerText);
   const first = await painted;

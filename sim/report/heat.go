@@ -34,27 +34,30 @@ func (m *HeatMap) Table() *Table {
 }
 
 // HostHeat maps what is wanted of one kind on a pool's hosts.
-func (r *Report) HostHeat(s Supply) *HeatMap {
+func (r *Report) HostHeat(s Supply) *HeatMap { return r.HeatOf(s.Kind, r.hostsIn(s.Pool)...) }
+
+// HeatOf maps what is wanted of one kind on the given hosts.
+func (r *Report) HeatOf(k planner.Kind, hosts ...int) *HeatMap {
 	type row struct {
 		*sim.HostDetail
 		peak int16
 	}
 	var rows []row
-	for _, index := range r.hostsIn(s.Pool) {
-		if h := &r.Detail.Hosts[index]; h.Heat[s.Kind] != nil {
-			rows = append(rows, row{h, slices.Max(h.Heat[s.Kind])})
+	for _, index := range hosts {
+		if h := &r.Detail.Hosts[index]; h.Heat[k] != nil {
+			rows = append(rows, row{h, slices.Max(h.Heat[k])})
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(b.peak, a.peak) })
 	wanted := "wanted"
-	if s.Kind == planner.Memory {
+	if k == planner.Memory {
 		wanted = "in use"
 	}
 	m := &HeatMap{
-		Name: "host-heat", Title: fmt.Sprintf("%s %s, by host", Capital(s.Kind.String()), wanted), Clock: r.Clock, Grid: r.Detail.HeatGrid,
+		Name: "host-heat", Title: fmt.Sprintf("%s %s, by host", Capital(k.String()), wanted), Clock: r.Clock, Grid: r.Detail.HeatGrid,
 		Note: fmt.Sprintf("The most in each %s, as a share of the host's real capacity. A gap is a host that is down.", Span(r.Detail.HeatGrid.Step)),
 		Value: func(row, bucket int) float64 {
-			if heat := rows[row].Heat[s.Kind][bucket]; heat != sim.HeatDown {
+			if heat := rows[row].Heat[k][bucket]; heat != sim.HeatDown {
 				return float64(heat) / 1000
 			}
 			return math.NaN()

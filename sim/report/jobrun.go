@@ -34,12 +34,20 @@ type jobTask struct {
 // Times closer than this are the same instant of a replay.
 const instant = 1e-6
 
-// JobRuns lists the runs of the job that the replay logged.
+// JobRuns lists the runs of a job that the replay logged.
 func (r *Report) JobRuns(name string) []*JobRun {
 	var logged []Workload
-	count := 0
+	count, shown := 0, map[int32]bool{}
+	for i := range r.Plan.Workloads {
+		if w := &r.Plan.Workloads[i]; w.Job == name {
+			shown[int32(i)] = true
+			for _, leader := range w.After {
+				shown[leader] = true
+			}
+		}
+	}
 	for _, index := range r.Plan.ChainOrder {
-		if w := r.workload(int(index)); r.JobLog.Runs[w.Index] != nil {
+		if w := r.workload(int(index)); shown[index] && r.JobLog.Runs[w.Index] != nil {
 			if logged = append(logged, w); w.Spec.Job == name {
 				count = max(count, w.Spec.Runs)
 			}

@@ -20,6 +20,12 @@ func (r *Report) HostSentence(watch *sim.HostWatch) (lead, detail string) {
 			Amount(planner.Memory, watch.Wanted[planner.Memory]), Amount(planner.Memory, float64(row.Capacity[planner.Memory])))
 }
 
+// HostPeakSentence is what the result says of a host without a close look.
+func (r *Report) HostPeakSentence(host int) string {
+	h := &r.Detail.Hosts[host]
+	return fmt.Sprintf("%s has at most %s of its CPU wanted, %s, and %s of its memory in use.", h.Name, Percent(h.PeakCPU), r.when(h.PeakCPUAt), Percent(h.PeakMemory))
+}
+
 // MomentSentences explain, with numbers, why a workload's replicas are waiting or slow at one moment.
 func (r *Report) MomentSentences(m *sim.WorkloadMoment) []string {
 	w := &r.Plan.Workloads[m.Workload]

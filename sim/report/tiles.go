@@ -32,15 +32,19 @@ func (r *Report) Tiles(baseline *Report) []Tile {
 	}
 	r.fill(&risk, baseline, func(r *Report) float64 { return float64(r.AtRisk()) }, func(n float64) string { return Number(n) + " at risk" })
 
-	evictions := Tile{Title: "Evictions", Detail: "no work lost", Link: Link{To: ToEvictions}}
-	if s.LostWork > 0 {
-		evictions.Detail = Span(s.LostWork) + " of work lost"
-	}
+	evictions := Tile{Title: "Evictions", Detail: lostWork(s.LostWork), Link: Link{To: ToEvictions}}
 	if s.Moves > 0 {
 		evictions.Detail += "; " + Count(s.Moves, "move")
 	}
 	r.fill(&evictions, baseline, func(r *Report) float64 { return float64(r.Summary.Evictions) }, Number)
 	return []Tile{r.headroomTile(baseline), risk, evictions, r.costTile(baseline)}
+}
+
+func lostWork(seconds float64) string {
+	if seconds > 0 {
+		return Span(seconds) + " of work lost"
+	}
+	return "no work lost"
 }
 
 // fill gives a tile a total of which less is better. Over another horizon it is neither better nor worse.

@@ -142,14 +142,16 @@ func (r *Report) atRisk(baseline *Report) []Workload {
 }
 
 // when is a moment as the end of a sentence.
-func (r *Report) when(seconds float64) string {
+func (r *Report) when(seconds float64) string { return r.Clock.when(seconds) }
+
+func (c Clock) when(seconds float64) string {
 	switch {
 	case seconds == 0:
 		return "from the start"
-	case r.Clock.Day(seconds) == "":
+	case c.Day(seconds) == "":
 		return Span(seconds) + " in"
 	}
-	return "on " + r.Clock.At(seconds)
+	return "on " + c.At(seconds)
 }
 
 // BasisOf says what a plan's figures rest on, where that is not measured use.

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"fmt"
 
 	"headroom/planner"
@@ -41,6 +42,14 @@ type key struct {
 // looksClosely reports whether the job is wanted only for its look at one thing.
 func (j Job) looksClosely() bool {
 	return !j.Incidental && (j.Watch != nil || j.Probe != nil || j.Survey != nil || j.Census != nil || j.JobLog != "")
+}
+
+func (j Job) options() sim.Options {
+	o := sim.Options{Detail: !j.brief, JobLog: j.JobLog, Watch: j.Watch, Probe: j.Probe, Survey: j.Survey, Census: j.Census, SkipRequests: j.looksClosely()}
+	if !j.brief && !j.looksClosely() { // these cost little, and spare the Cluster tab and jobs' pages a second replay
+		o.Census, o.LogsFewJobs = cmp.Or(o.Census, &sim.Census{}), true
+	}
+	return o
 }
 
 func (j Job) key() key {

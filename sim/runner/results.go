@@ -2,6 +2,7 @@ package runner
 
 import (
 	"math"
+	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
@@ -14,6 +15,7 @@ type results struct {
 	*simplelru.LRU[key, *report.Report]
 	budget, bytes int
 	holders       map[*planner.Table]int // what-ifs share most tables, which count once
+	used          map[key]time.Time
 }
 
 // This many stay whatever their size. A page asks again for all its results at each poll, so one
@@ -21,8 +23,11 @@ type results struct {
 const leastKept = 5
 
 func newResults(budget int) *results {
-	kept := &results{budget: budget, holders: map[*planner.Table]int{}}
-	kept.LRU, _ = simplelru.NewLRU(math.MaxInt, func(_ key, r *report.Report) { kept.count(r, -1) }) // fails only for a size below 1
+	kept := &results{budget: budget, holders: map[*planner.Table]int{}, used: map[key]time.Time{}}
+	kept.LRU, _ = simplelru.NewLRU(math.MaxInt, func(k key, r *report.Report) { // fails only for a size below 1
+		kept.count(r, -1)
+		delete(kept.used, k)
+	})
 	return kept
 }
 
@@ -31,7 +36,22 @@ func (kept *results) keep(k key, r *report.Report) {
 		return
 	}
 	kept.Add(k, r)
+	kept.used[k] = time.Now()
 	for kept.count(r, 1); kept.bytes > kept.budget && kept.Len() > leastKept; {
+		kept.RemoveOldest()
+	}
+}
+
+func (kept *results) use(k key) (*report.Report, bool) {
+	r, ok := kept.Get(k)
+	if ok {
+		kept.used[k] = time.Now()
+	}
+	return r, ok
+}
+
+func (kept *results) dropUnusedFor(d time.Duration) {
+	for k, _, ok := kept.GetOldest(); ok && time.Since(kept.used[k]) > d; k, _, ok = kept.GetOldest() {
 		kept.RemoveOldest()
 	}
 }

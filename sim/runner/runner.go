@@ -1,6 +1,6 @@
 // Package runner shares replays among those who ask for them. It keeps recent results, runs one
-// replay for many askers, runs only as many at once as there are cores, and stops a replay that
-// nobody waits for.
+// replay for many askers, shares the cores and the memory among replays, and stops one that nobody
+// waits for.
 package runner
 
 import (
@@ -8,14 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"runtime"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
-	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 
 	"headroom/planner"
@@ -26,8 +24,14 @@ import (
 // ErrBusy refuses a replay because too many are already waiting for a core.
 var ErrBusy = errors.New("too many replays are waiting")
 
+// ErrClosed ends the replays of a runner that has been closed.
+var ErrClosed = errors.New("the server is shutting down")
+
 // Pending is the error of a replay that outlasted its asker's patience and is still running.
-type Pending struct{ Progress float64 }
+type Pending struct {
+	Progress float64
+	Interim  *sim.Interim // nil until some time has been replayed
+}
 
 func (p Pending) Error() string { return fmt.Sprintf("the replay is %.0f%% done", 100*p.Progress) }
 
@@ -36,7 +40,10 @@ type Runner struct {
 	// OnEnd, if set before the first replay, is told how each one ended and how long it took.
 	OnEnd func(Outcome, time.Duration)
 
-	cores    *semaphore.Weighted
+	lanes
+	memory   memory
+	open     context.Context
+	close    context.CancelCauseFunc
 	checking singleflight.Group
 
 	mu      sync.Mutex
@@ -51,8 +58,11 @@ type Runner struct {
 
 type replay struct {
 	askers   int
-	cancel   context.CancelFunc
+	ofGuest  bool
+	began    time.Time
+	stop     context.CancelCauseFunc
 	progress atomic.Uint64 // the bits of a float
+	interim  atomic.Pointer[sim.Interim]
 	done     chan struct{}
 	report   *report.Report
 	err      error
@@ -69,15 +79,22 @@ const (
 	leaseTime  = 5 * time.Second
 	maxRunning = 64
 	plansKept  = 4
+	// An interim is taken no more often than this.
+	interimTime = 50 * time.Millisecond
 )
 
-// New makes a runner that keeps about so many bytes of results.
+// New makes a runner that keeps about so many bytes of results, or an eighth of the process's memory limit if that is less.
 func New(budget int) *Runner {
-	r := &Runner{cores: semaphore.NewWeighted(int64(max(2, runtime.GOMAXPROCS(0)))), results: newResults(budget), running: map[key]*replay{}, leases: map[string]*lease{}}
+	r := &Runner{lanes: newLanes(), memory: newMemory(), running: map[key]*replay{}, leases: map[string]*lease{}}
+	r.results = newResults(int(min(int64(budget), r.memory.limit/8)))
+	r.open, r.close = context.WithCancelCause(context.Background())
 	r.plans, _ = simplelru.NewLRU[planner.Digest, *planner.Plan](plansKept, nil) // fails only for a size below 1
 	r.briefs, _ = simplelru.NewLRU[key, *report.Brief](briefsKept, nil)
 	return r
 }
+
+// Close stops every replay, and refuses more. Kept results are still given.
+func (r *Runner) Close() { r.close(ErrClosed) }
 
 // Plan checks a book, or returns the plan from the last time that it did.
 func (r *Runner) Plan(book planner.Book) (*planner.Plan, error) {
@@ -127,13 +144,18 @@ func (r *Runner) Report(ctx context.Context, job Job) (*report.Report, error) {
 func (r *Runner) Poll(ctx context.Context, job Job, asker string, patience time.Duration) (*report.Report, error) {
 	k := job.key()
 	r.mu.Lock()
-	if kept, ok := r.results.Get(k); ok {
+	if kept, ok := r.results.use(k); ok {
 		r.hits++
 		r.mu.Unlock()
 		return kept, nil
 	}
 	run := r.running[k]
-	if run == nil && len(r.running) >= maxRunning {
+	if l := r.leases[asker]; run == nil && l != nil && l.key == k && l.replay.failed() { // between two polls
+		r.endLease(asker, l)
+		r.mu.Unlock()
+		return nil, l.replay.err
+	}
+	if run == nil && r.isBusyFor(job) {
 		r.mu.Unlock()
 		return nil, ErrBusy
 	}
@@ -158,8 +180,31 @@ func (r *Runner) Poll(ctx context.Context, job Job, asker string, patience time.
 		return nil, ctx.Err()
 	case <-impatient.C:
 		r.lease(asker, k, run)
-		return nil, Pending{math.Float64frombits(run.progress.Load())}
+		pending := Pending{Progress: math.Float64frombits(run.progress.Load())}
+		if so := run.interim.Load(); so != nil && so.At > 0 {
+			pending.Interim = so
+		}
+		return nil, pending
 	}
+}
+
+func (run *replay) failed() bool {
+	select {
+	case <-run.done:
+		return run.err != nil
+	default:
+		return false
+	}
+}
+
+func (r *Runner) isBusyFor(job Job) bool {
+	ofGuests := 0
+	for _, run := range r.running {
+		if run.ofGuest {
+			ofGuests++
+		}
+	}
+	return len(r.running) >= maxRunning || job.Allowance != nil && ofGuests >= maxOfGuests
 }
 
 // Cancel stops the replay that an asker is polling, unless others wait for it too.
@@ -193,21 +238,22 @@ func (r *Runner) endLease(asker string, l *lease) {
 func (r *Runner) leave(k key, run *replay) {
 	if run.askers--; run.askers == 0 && r.running[k] == run {
 		delete(r.running, k)
-		run.cancel()
+		run.stop(context.Canceled)
 	}
 }
 
 func (r *Runner) start(k key, job Job) *replay {
-	ctx, cancel := context.WithCancel(context.Background())
-	run := &replay{cancel: cancel, done: make(chan struct{})}
+	ctx, stop := context.WithCancelCause(r.open)
+	run := &replay{ofGuest: job.Allowance != nil, began: time.Now(), stop: stop, done: make(chan struct{})}
 	r.running[k] = run
 	r.started++
 	go func() {
-		defer cancel()
-		began := time.Now()
-		run.report, run.err = r.replay(ctx, job, run)
+		defer stop(context.Canceled)
+		if run.report, run.err = r.replay(ctx, job, run); errors.Is(run.err, context.Canceled) {
+			run.err = context.Cause(ctx)
+		}
 		if r.OnEnd != nil {
-			r.OnEnd(outcomeOf(run.err), time.Since(began))
+			r.OnEnd(outcomeOf(run.err), time.Since(run.began))
 		}
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -234,11 +280,13 @@ func (r *Runner) replay(ctx context.Context, job Job, run *replay) (_ *report.Re
 			return nil, err
 		}
 		defer pay()
+		defer time.AfterFunc(job.Allowance.perHour, func() { run.stop(ErrOverBudget) }).Stop()
 	}
-	if err := r.cores.Acquire(ctx, 1); err != nil {
+	place, err := r.enter(ctx, run.stop, run.ofGuest)
+	if err != nil {
 		return nil, err
 	}
-	defer r.cores.Release(1)
+	defer place.leave()
 	book, err := job.Book.Apply(job.Changes)
 	if err != nil {
 		return nil, err
@@ -247,13 +295,29 @@ func (r *Runner) replay(ctx context.Context, job Job, run *replay) (_ *report.Re
 	if err != nil {
 		return nil, err
 	}
+	atStart := &sim.Interim{Plan: plan}
+	release, err := r.memory.setAside(place, bytesOf(atStart))
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	run.interim.Store(atStart)
+	go r.watchMemory(ctx)
 	if job.Incidental && job.Probe != nil && job.Probe.Workload >= len(plan.Workloads) { // the changes removed rows
 		job.Probe = nil
 	}
-	result, err := sim.Replay(ctx, plan, sim.Options{
-		Detail: !job.brief, JobLog: job.JobLog, Watch: job.Watch, Probe: job.Probe, Survey: job.Survey, Census: job.Census, SkipRequests: job.looksClosely(),
-		Progress: func(share float64) { run.progress.Store(math.Float64bits(share)) },
-	})
+	options, lastInterim := job.options(), time.Now()
+	options.Progress = func(share float64) {
+		run.progress.Store(math.Float64bits(share))
+		place.pace()
+	}
+	options.Interim = func(take func() sim.Interim) {
+		if time.Since(lastInterim) >= interimTime {
+			run.interim.Store(new(take()))
+			lastInterim = time.Now()
+		}
+	}
+	result, err := sim.Replay(ctx, plan, options)
 	if err != nil {
 		return nil, err
 	}

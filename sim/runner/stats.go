@@ -29,7 +29,7 @@ const (
 	Done      Outcome = "done"
 	Cancelled Outcome = "cancelled" // nobody waited for it any more
 	Invalid   Outcome = "invalid"   // its plan has problems
-	Refused   Outcome = "refused"   // by its allowance
+	Refused   Outcome = "refused"   // by its allowance, or for the many others
 	Failed    Outcome = "failed"
 )
 
@@ -40,7 +40,7 @@ func outcomeOf(err error) Outcome {
 	switch {
 	case err == nil:
 		return Done
-	case errors.Is(err, context.Canceled):
+	case errors.Is(err, context.Canceled), errors.Is(err, ErrClosed):
 		return Cancelled
 	case errors.As(err, new(planner.Problems)):
 		return Invalid
