@@ -1,6 +1,7 @@
 package sim_test
 
 import (
+	"reflect"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -34,6 +35,19 @@ func TestAnInterimIsWhatTheResultHasUpToThenAndChangesNothing(t *testing.T) {
 				if f.At >= so.At || f.Share > *s.PeakSold || *s.PeakSoldAt < so.At && (f.Share != *s.PeakSold || f.At != *s.PeakSoldAt) {
 					t.Fatalf("%+v at %v, where the result has %v at %v, of\n%v", f, so.At, *s.PeakSold, *s.PeakSoldAt, d)
 				}
+			}
+		}
+	})
+}
+
+func TestAReplayToAMomentSeesWhatAWholeOneDoes(t *testing.T) {
+	forMixedPlans(t, func(t *rapid.T, d draft) {
+		plan := d.plan(t)
+		at := plan.Settings.Horizon.Seconds() * float64(rapid.IntRange(0, 8).Draw(t, "eighths")) / 8
+		for _, options := range []sim.Options{{Census: &sim.Census{At: at}}, {Survey: &sim.Survey{At: at}}} {
+			whole := replay(t, plan, options)
+			if part, err := sim.ReplayToMoment(t.Context(), plan, options); err != nil || !reflect.DeepEqual(whole.Census, part.Census) || !reflect.DeepEqual(whole.Survey, part.Survey) {
+				t.Fatalf("they differ at %v, of\n%v", at, d)
 			}
 		}
 	})

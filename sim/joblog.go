@@ -3,7 +3,7 @@ package sim
 // JobLog is what became of each run of one job's tasks, and of whatever they are directly after.
 type JobLog struct {
 	Job  string
-	All  bool // it has every job
+	All  bool              // it has every job
 	Runs map[int][]TaskRun // by workload
 }
 

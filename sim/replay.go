@@ -123,7 +123,7 @@ func (e *engine) play(progress func(share float64), stop func(next float64) bool
 		if e.step(); e.fault != nil {
 			return e.fault
 		}
-		if steps%16 == 0 {
+		if steps%16 == 0 || len(e.replicas) > 1e6 { // with so many, one step can take a second
 			if e.ctx.Err() != nil {
 				break
 			}

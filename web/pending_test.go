@@ -43,7 +43,7 @@ func TestTheClusterAtItsStartAndAJobNeedNoSecondReplay(t *testing.T) {
 }
 
 func TestAWhatIfIsShownBeforeItsBaselineAndNeverWithThatOnesFiguresSoFar(t *testing.T) {
-	const whatIf = "?set=pools/games/cpu_ratio=1.3"
+	const whatIf = "?set=pools/games/cpu_ratio=1.7"
 	b := impatientDemo(t, "/plans/1/ws/v1/cluster/metrics"+whatIf) // which wants no baseline
 	first := b.get("/plans/1/overview"+whatIf).expect(200).shows("#awaited", "Replaying the baseline").shows("#tiles", "at risk")
 	expectEqual(t, first.Find("#tiles .change, .so-far").Length(), 0)

@@ -112,5 +112,9 @@ func (w waiter) look(finished *report.Report, job runner.Job) (*report.Report, e
 	if foreseen(finished.Result, job) {
 		return finished, nil
 	}
-	return w.replay(job)
+	seen, err := w.replay(job)
+	if err == nil && job.EndsAtMoment() {
+		seen = finished.WithMoment(seen)
+	}
+	return seen, err
 }

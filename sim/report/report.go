@@ -34,6 +34,13 @@ func New(result *sim.Result) *Report {
 	return r
 }
 
+// WithMoment returns the report with the survey and census of another replay of its plan.
+func (r *Report) WithMoment(other *Report) *Report {
+	joined, result := *r, *r.Result
+	result.Survey, result.Census, joined.Result = other.Survey, other.Census, &result
+	return &joined
+}
+
 // Workload is a workload as planned, with how it fared.
 type Workload struct {
 	*sim.WorkloadResult

@@ -44,6 +44,9 @@ func (j Job) looksClosely() bool {
 	return !j.Incidental && (j.Watch != nil || j.Probe != nil || j.Survey != nil || j.Census != nil || j.JobLog != "")
 }
 
+// EndsAtMoment reports whether the job's result has only its Survey or Census, to be added to the whole result.
+func (j Job) EndsAtMoment() bool { return !j.Incidental && (j.Survey != nil || j.Census != nil) }
+
 func (j Job) options() sim.Options {
 	o := sim.Options{Detail: !j.brief, JobLog: j.JobLog, Watch: j.Watch, Probe: j.Probe, Survey: j.Survey, Census: j.Census, SkipRequests: j.looksClosely()}
 	if !j.brief && !j.looksClosely() { // these cost little, and spare the Cluster tab and jobs' pages a second replay

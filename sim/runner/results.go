@@ -1,12 +1,14 @@
 package runner
 
 import (
+	"cmp"
 	"math"
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"headroom/planner"
+	"headroom/sim"
 	"headroom/sim/report"
 )
 
@@ -58,13 +60,16 @@ func (kept *results) dropUnusedFor(d time.Duration) {
 
 // count adds an estimate of the bytes that a report and its plan hold or, with times at -1, takes it off.
 func (kept *results) count(r *report.Report, times int) {
-	d := r.Detail
+	d := cmp.Or(r.Detail, &sim.Detail{})
 	bytes := 1000*len(r.Workloads) + 160*len(r.Evictions) + 96*len(r.Moves) + 16*r.Summary.Replicas + len(d.Hosts)*(600+8*d.HeatGrid.Len) +
 		d.Grid.Len*(200*len(d.Pools)+32*len(d.Quotas)+32) + 4*d.HeatGrid.Len*len(d.BudgetSpent)
 	if bytes += 104 * len(r.Steps); r.Survey != nil {
 		for _, h := range r.Survey.Hosts {
 			bytes += 300 * len(h.Devices)
 		}
+	}
+	if r.Census != nil {
+		bytes += 48*len(r.Census.Waiting) + 250*len(r.Census.Quotas)
 	}
 	for _, runs := range r.JobLog.Runs {
 		bytes += 150 * len(runs)

@@ -317,7 +317,11 @@ func (r *Runner) replay(ctx context.Context, job Job, run *replay) (_ *report.Re
 			lastInterim = time.Now()
 		}
 	}
-	result, err := sim.Replay(ctx, plan, options)
+	replay := sim.Replay
+	if job.EndsAtMoment() {
+		replay = sim.ReplayToMoment
+	}
+	result, err := replay(ctx, plan, options)
 	if err != nil {
 		return nil, err
 	}
