@@ -27,6 +27,7 @@ const (
 	Job       Tab = "job"
 	Host      Tab = "host"
 	Workload  Tab = "workload"
+	Questions Tab = "questions"
 	Compare   Tab = "compare"
 	Edit      Tab = "edit"
 	History   Tab = "history"
@@ -38,14 +39,17 @@ var (
 	MainTabs = []Tab{Overview, Headroom, Evictions, Risk, Services, Quotas, GPUs, Cluster, Policies}
 	// ResultTabs are the pages that a replay fills, which a shared link opens too.
 	ResultTabs = slices.Concat(MainTabs, []Tab{Host, Workload, Job})
-	planTabs   = []Tab{Compare, Edit, History, Links}
+	planTabs   = []Tab{Questions, Compare, Edit, History, Links}
 
 	tabTitles = map[Tab]string{
 		Overview: "Overview", Headroom: "Headroom", Evictions: "Evictions", Risk: "SLA risk", Quotas: "Quotas", Host: "Host", Workload: "Workload",
 		Services: "Services", GPUs: "GPUs", Cluster: "Cluster", Policies: "Policies", Job: "Job",
-		Compare: "Compare", Edit: "Edit", History: "History", Links: "Links",
+		Questions: "Questions", Compare: "Compare", Edit: "Edit", History: "History", Links: "Links",
 	}
 )
+
+// MaxChanges is the most that a what-if holds, since an address must carry them.
+const MaxChanges = 200
 
 // Address is a page of a what-if. It is all in the URL, so the back button undoes.
 type Address struct {

@@ -1,10 +1,83 @@
 package views
 
-import "headroom/sim/report"
+import (
+	"fmt"
+	"net/url"
+	"path"
+	"strings"
+	"time"
 
-// AnswerContent lays out an answer's pictures and tables. Its links start from the what-if that was asked about.
-func AnswerContent(a Address, answer report.Answer) *Content {
-	c := newContent(a, false)
+	"headroom/planner"
+	"headroom/sim/ask"
+	"headroom/sim/report"
+)
+
+// QuestionsPage is the Questions tab: the forms, beside one answer or the list of earlier ones.
+type QuestionsPage struct {
+	PlanHeader
+	Revision int
+	Steps    []report.Step
+	Plan     *planner.Plan
+	Typed    TypedQuestion
+	Earlier  []ListedQuestion
+	Shown    *ShownAnswer
+}
+
+// TypedQuestion is the form that stands open.
+type TypedQuestion struct {
+	Name     string
+	Options  url.Values
+	Problems planner.Problems
+}
+
+// ListedQuestion is one that was asked.
+type ListedQuestion struct {
+	ID                         int64
+	Name, Author, Sentence     string
+	Options                    url.Values
+	CreatedAt                  time.Time
+	Revision, Changes          int
+	Running, Cancelled, Failed bool
+}
+
+// ShownAnswer is a question with as much of its answer as there is.
+type ShownAnswer struct {
+	ListedQuestion
+	Path                   string
+	Progress               ask.Progress
+	NoWorkers, OlderEngine bool
+
+	Gist    *report.Common // nil until it is done
+	Content *Content       // nil while there is nothing to draw
+}
+
+// QuestionPath is the page of a question's answer.
+func QuestionPath(plan, question int64) string {
+	return fmt.Sprintf("%s/%s/%d", PlanPath(plan), Questions, question)
+}
+
+// title is the question in words, with what it was told.
+func (q ListedQuestion) title() (title, told string) {
+	question := ask.Named(q.Name)
+	var options []string
+	for _, o := range question.Options {
+		if typed := strings.Join(q.Options[o.Name], ", "); typed != "" && typed != o.Default {
+			options = append(options, o.Name+" "+typed)
+		}
+	}
+	return question.Title, strings.Join(options, " · ")
+}
+
+// Show lays out an answer, which may be nil. Its links start from the what-if that was asked about.
+func (s *ShownAnswer) Show(asked Address, params url.Values, answer report.Answer) {
+	if answer == nil {
+		return
+	}
+	asked.Tab, asked.Params = Tab(path.Join(string(Questions), path.Base(s.Path))), params
+	c := newContent(asked, false)
+	if s.Content = c; !s.Running && !s.Cancelled {
+		s.Gist = answer.Gist()
+	}
 	for _, exhibit := range answer.Exhibits() {
 		switch e := exhibit.(type) {
 		case *report.Plot:
@@ -19,5 +92,32 @@ func AnswerContent(a Address, answer report.Answer) *Content {
 			c.table(e.Table(), nil)
 		}
 	}
-	return c
+}
+
+// whatIf is the link to the what-if that the answer leads to.
+func (s *ShownAnswer) whatIf() report.Link {
+	return report.Link{To: report.ToOverview, Changes: append([]string{}, s.Gist.Changes...)}
+}
+
+// A list of suggestions longer than this would only slow the page.
+const mostSuggested = 200
+
+func suggested(o ask.Option, p *planner.Plan) []string {
+	if o.Suggest == nil {
+		return nil
+	}
+	all := o.Suggest(p)
+	return all[:min(len(all), mostSuggested)]
+}
+
+// boxesFor lists the values of an option's boxes. One that can be repeated always has an empty box to spare.
+func boxesFor(o ask.Option, typed []string) []string {
+	boxes := append([]string{}, typed...)
+	if len(boxes) == 0 {
+		boxes = append(boxes, o.Default)
+	}
+	if o.Many {
+		return append(boxes, "")
+	}
+	return boxes[:1]
 }

@@ -121,7 +121,7 @@ type chip struct {
 
 // leads reports whether a link goes anywhere. The reader of a shared link cannot add changes.
 func (c *Content) leads(link report.Link) bool {
-	return link.To != report.Nowhere && (link.Changes == nil || !c.address.shared())
+	return link.To != report.Nowhere && (link.Changes == nil || !c.address.shared() && len(c.address.Changes)+len(link.Changes) <= MaxChanges)
 }
 
 // link is a cell's or a tile's address, in the form that templates want.

@@ -16,9 +16,9 @@ import (
 // Results is what a tab is drawn from.
 type Results struct {
 	*report.Report
-	Baseline *report.Report   // nil without changes
-	Moment   *report.Report   // on the pages of one thing: a replay that looked closely at it; nil while it is awaited
-	At       float64          // the time of that look
+	Baseline *report.Report // nil without changes
+	Moment   *report.Report // on the pages of one thing: a replay that looked closely at it; nil while it is awaited
+	At       float64        // the time of that look
 	Awaited  *Awaited
 	Variants []report.Variant // on a page that sets plans side by side
 	BadTime  string           // why the moment that was typed is not the one shown

@@ -34,7 +34,7 @@ func (s *Server) addAPI() {
 		OpenAPI: newDocument(s.link(apiPath)), Formats: map[string]huma.Format{echo.MIMEApplicationJSON: format},
 		RejectUnknownQueryParameters: true, // a mistyped "revision" must not quietly mean the latest
 	})}
-	for _, add := range []func(api){s.addPlanCalls, s.addImportCalls, s.addRevisionCalls, s.addTableCalls, s.addResultCalls, s.addClusterCall, s.addWhatIfCalls, s.addLinkCalls, addDocumentCall} {
+	for _, add := range []func(api){s.addPlanCalls, s.addImportCalls, s.addRevisionCalls, s.addTableCalls, s.addResultCalls, s.addClusterCall, s.addWhatIfCalls, s.addLinkCalls, s.addQuestionCalls, addDocumentCall} {
 		add(a)
 	}
 	allowNullObjects(a.OpenAPI().Components.Schemas)

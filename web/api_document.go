@@ -20,11 +20,15 @@ const (
 // newDocument starts the OpenAPI document. Huma fills it in from the Go types of each call.
 func newDocument(address string) *huma.OpenAPI {
 	schemas := huma.NewMapRegistry(schemasRef, func(t reflect.Type, hint string) string {
-		return strings.TrimPrefix(huma.DefaultSchemaNamer(t, hint), "Api")
+		name := strings.TrimPrefix(huma.DefaultSchemaNamer(t, hint), "Api")
+		if strings.Contains(t.String(), "[*") {
+			name += "OrNull"
+		}
+		return name
 	})
 	declareRows(schemas)
 	return &huma.OpenAPI{
-		Info:    &huma.Info{Title: "Headroom", Version: "1", Description: "Plans, their tables and revisions, what-ifs, results and shared links."},
+		Info:    &huma.Info{Title: "Headroom", Version: "1", Description: "Plans, their tables and revisions, what-ifs, results, questions and shared links."},
 		Servers: []*huma.Server{{URL: address}},
 		Components: &huma.Components{Schemas: schemas, SecuritySchemes: map[string]*huma.SecurityScheme{
 			tokenScheme: {Type: "http", Scheme: "bearer", Description: "An API token, which has its user's role. Each call lists the least role that may use it."},

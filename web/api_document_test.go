@@ -46,7 +46,7 @@ func TestEachAPICallNeedsTheRoleThatTheDocumentGivesIt(t *testing.T) {
 			try := func(b *browser) reply {
 				return viewer.documented(b.do(b.request(strings.ToUpper(method), apiPath+pathParameter.ReplaceAllString(pattern, "99"), "", nil)))
 			}
-			role, reads := op.Security[0].Token[0], method == "get" || strings.Contains(pattern, "/result") || strings.HasSuffix(pattern, "/verdict")
+			role, reads := op.Security[0].Token[0], method == "get" || strings.Contains(pattern, "/result") || strings.Contains(pattern, "/questions") || strings.HasSuffix(pattern, "/verdict")
 			if reads != (role == store.Viewer) {
 				t.Errorf("%s is documented for the role %s", op.OperationID, role)
 			}
@@ -99,6 +99,15 @@ func TestEveryAPICallAnswersAsDocumented(t *testing.T) {
 		{"GET /plans/2/ws/v1/cluster/metrics?at=1h&set=hosts/small/count=1", "", 200},
 		{"POST /plans/2/verdict", "", 200},
 		{"POST /plans/2/result/pools/csv", "", 200},
+		{"POST /plans/2/questions?wait=60", `{"question": "oversell"}`, 202},
+		{"POST /plans/2/questions?wait=60", `{"question": "fit", "options": {"like": ["shop"]}}`, 202},
+		{"POST /plans/2/questions?wait=60", `{"question": "buy", "options": {"growth": "5%/month", "months": 3}, "changes": ["hosts/small/price=100"]}`, 202},
+		{"POST /plans/2/questions?wait=60", `{"question": "runway", "options": {"growth": "5%/month"}}`, 202},
+		{"POST /plans/2/questions?wait=60", `{"question": "failures"}`, 202},
+		{"GET /plans/2/questions", "", 200},
+		{"GET /plans/2/questions/1", "", 200},
+		{"POST /plans/2/questions/1/cancel", "", 200},
+		{"GET /plans/2/questions/5/export", "", 200},
 		{"POST /plans/2/what-ifs", `{"name": "As it is"}`, 201},
 		{"GET /plans/2/what-ifs", "", 200},
 		{"DELETE /plans/2/what-ifs/1", "", 204},

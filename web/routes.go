@@ -64,7 +64,7 @@ func (s *Server) routes() []route {
 		{post, "/plans/:plan/links", store.Editor, s.createLink},
 		{post, "/plans/:plan/links/:id/revoke", store.Editor, s.revokeLink},
 	}
-	routes = slices.Concat(routes, s.peopleRoutes(), s.clusterRoutes())
+	routes = slices.Concat(routes, s.peopleRoutes(), s.clusterRoutes(), s.questionRoutes())
 	for _, tab := range views.ResultTabs {
 		routes = append(routes, route{get, "/plans/:plan/" + string(tab), store.Viewer, s.showBench(tab)}, route{get, "/s/:secret/" + string(tab), anyone, s.showShared(tab)})
 	}

@@ -42,6 +42,7 @@ type Server struct {
 	store  *store.Store
 	runner *runner.Runner
 	echo   *echo.Echo
+	desk   *desk
 
 	metrics *metrics
 

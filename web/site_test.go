@@ -21,7 +21,10 @@ import (
 
 	"headroom/planner/csvio"
 	"headroom/planner/importer"
+	"headroom/sim"
+	trials "headroom/sim/ask/trial"
 	"headroom/store"
+	"headroom/store/queue"
 )
 
 func TestMain(m *testing.M) {
@@ -73,10 +76,14 @@ func newSite(t *testing.T, configure ...func(*Config)) *site {
 		change(&config)
 	}
 	s.Server = New(db, config)
+	replays := must(queue.OpenSQLite(t.Context(), db, queue.Config{Engine: sim.Version, Cores: 2, Work: trials.NewWorker(s.Yield).Work}))
+	closeDesk := must(s.AnswerQuestions(t.Context(), replays))
 	listener.Config.Handler = s.Server
 	listener.Start()
 	t.Cleanup(func() {
 		listener.Close()
+		closeDesk()
+		replays.Close()
 		if err := db.Close(); err != nil {
 			t.Error(err)
 		}

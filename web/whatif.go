@@ -29,7 +29,7 @@ type whatIf struct {
 }
 
 const (
-	maxChanges    = 200
+	maxChanges    = views.MaxChanges
 	maxNoteLength = 300
 )
 

@@ -72,12 +72,17 @@ func (c serveCommand) Run(ctx context.Context) (err error) {
 	if _, err := memlimit.Set(memlimit.WithProvider(memoryOfMachine)); err != nil {
 		config.Log.Warn("replays are not kept within a memory limit; set GOMEMLIMIT", "error", err)
 	}
-	replays, err := c.Replays.open(ctx, db, config.Log, nil)
+	dashboard := web.New(db, config)
+	replays, err := c.Replays.open(ctx, db, config.Log, dashboard.Yield)
 	if err != nil {
 		return err
 	}
 	defer replays.Close()
-	dashboard := web.New(db, config)
+	closeDesk, err := dashboard.AnswerQuestions(ctx, replays)
+	if err != nil {
+		return err
+	}
+	defer closeDesk()
 	link, err := dashboard.OwnerLink(ctx)
 	if err != nil {
 		return err

@@ -186,3 +186,11 @@ func ratioWords(ratio float64) string {
 }
 
 func ratioCell(ratio float64) Cell { return Cell{Text: ratioWords(ratio), Raw: raw(ratio)} }
+
+// MarginWords says what a pool must keep in hand to be safe.
+func MarginWords(p *planner.Pool) string {
+	if p.Tolerate == planner.NoSpread {
+		return fmt.Sprintf("Pool %s must stay under %s.", p.Name, Percent(p.MaxUtilization.Float()))
+	}
+	return fmt.Sprintf("Pool %s must stay under %s, and survive the loss of a %v.", p.Name, Percent(p.MaxUtilization.Float()), p.Tolerate)
+}
