@@ -24,12 +24,14 @@ func HardestFirst(a, b Drilled) int {
 	return cmp.Or(b.Homeless-a.Homeless, b.Slowed-a.Slowed, cmp.Compare(b.Weight, a.Weight))
 }
 
-// Drill rehearses the loss of each domain that has a host of the pool up at a moment, which takes
-// microseconds where replaying it would take a replay. The hardest come first.
-func Drill(ctx context.Context, plan *planner.Plan, pool int, domains []planner.Domain, at float64, options Options) ([]Drilled, error) {
-	e := compile(ctx, plan, options)
-	if err := e.play(options.Progress, func(next float64) bool { return next >= at+instant }); err != nil {
-		return nil, err
+// Drill rehearses the loss of each domain that has a host of the pool up, which takes microseconds where
+// replaying it would take a replay. The hardest come first. It rehearses when the replicas of a loss at
+// the given time would restart, and also returns how the work stands then without any.
+func Drill(ctx context.Context, plan *planner.Plan, pool int, domains []planner.Domain, at float64, options Options) ([]Drilled, Standing, error) {
+	at += plan.Settings.RestartDelay.Seconds()
+	e, without, err := standingWhen(ctx, plan, at, at, options)
+	if err != nil {
+		return nil, without, err
 	}
 	p := &e.pools[pool]
 	for _, s := range p.shapes {
@@ -46,7 +48,10 @@ func Drill(ctx context.Context, plan *planner.Plan, pool int, domains []planner.
 			}
 		}
 		if err := ctx.Err(); err != nil {
-			return nil, err
+			return nil, without, err
+		}
+		if options.Progress != nil {
+			options.Progress(at / e.horizon)
 		}
 		if hosts != nil {
 			d := Drilled{Domain: i, Weight: p.shareOn(hosts)}
@@ -55,7 +60,7 @@ func Drill(ctx context.Context, plan *planner.Plan, pool int, domains []planner.
 		}
 	}
 	slices.SortStableFunc(drilled, HardestFirst)
-	return drilled, nil
+	return drilled, without, nil
 }
 
 func (p *pool) shareOn(hosts []*host) (share float64) {

@@ -32,16 +32,18 @@ func AfterLoss(ctx context.Context, plan *planner.Plan, hosts []planner.HostRang
 	lost := *plan
 	lost.Events = append(slices.Clip(plan.Events), planner.Event{Time: time.Duration(at*1e3+0.5) * time.Millisecond, Until: planner.Never, Hosts: hosts, State: planner.Lost})
 	delay := plan.Settings.RestartDelay.Seconds()
-	return standingWhen(ctx, &lost, at+delay, at+restartRounds*delay, options)
+	_, standing, err := standingWhen(ctx, &lost, at+delay, at+restartRounds*delay, options)
+	return standing, err
 }
 
 // StandingAt reads how the work stands at a moment.
 func StandingAt(ctx context.Context, plan *planner.Plan, at float64, options Options) (Standing, error) {
-	return standingWhen(ctx, plan, at, at, options)
+	_, standing, err := standingWhen(ctx, plan, at, at, options)
+	return standing, err
 }
 
 // standingWhen stops at the first moment from a time at which nothing that needs a place is about to restart.
-func standingWhen(ctx context.Context, plan *planner.Plan, from, latest float64, options Options) (Standing, error) {
+func standingWhen(ctx context.Context, plan *planner.Plan, from, latest float64, options Options) (*engine, Standing, error) {
 	longer := *plan
 	longer.Settings.Horizon = max(plan.Settings.Horizon, time.Duration((from+1)*float64(time.Second)))
 	e := compile(ctx, &longer, options)
@@ -49,7 +51,7 @@ func standingWhen(ctx context.Context, plan *planner.Plan, from, latest float64,
 		return next >= latest+instant || next >= from+instant && !e.anyAboutToRestart()
 	})
 	if err != nil {
-		return Standing{}, err
+		return nil, Standing{}, err
 	}
 	standing, noFits := Standing{At: max(from, e.now)}, map[*shape]*NoFit{}
 	slowdowns := map[int32]Slowdown{}
@@ -65,7 +67,7 @@ func standingWhen(ctx context.Context, plan *planner.Plan, from, latest float64,
 			standing.Workloads = append(standing.Workloads, WorkloadStanding{e.inspectWait(Probe{i, standing.At}, noFits), int(l.slow), slowdowns[int32(i)]})
 		}
 	}
-	return standing, nil
+	return e, standing, nil
 }
 
 func (e *engine) anyAboutToRestart() bool {

@@ -30,7 +30,9 @@ type Options struct {
 	LogsFewJobs bool
 	// SkipRequests leaves services out of a result that is wanted only for a closer look at something else.
 	SkipRequests bool
-	Progress     func(share float64) // called now and then with the share of the horizon replayed
+	// RequestsIf, if set, is shown the result without its services, and says whether they are still wanted.
+	RequestsIf func(*Result) bool
+	Progress   func(share float64) // called now and then with the share of the horizon replayed
 	// Interim is called just before Progress, until the horizon. It may call take, but not keep it.
 	Interim func(take func() Interim)
 }
@@ -108,7 +110,7 @@ func Replay(ctx context.Context, plan *planner.Plan, options Options) (*Result, 
 		return nil, err
 	}
 	r := e.conclude()
-	if playsRequests {
+	if playsRequests && (options.RequestsIf == nil || options.RequestsIf(r)) {
 		e.playRequests(r, requestProgress)
 	}
 	if err := ctx.Err(); err != nil {

@@ -101,6 +101,7 @@ function finishPlane({ option, plane: { axes } }, width) {
   if (option.series.reduce((sum, { name }) => sum + 34 + 7 * name.length, 0) > width) option.grid[0].bottom = 80;
   for (const series of option.series.filter(({ type }) => type === "scatter")) {
     Object.assign(series, { symbolSize: 11, z: 4, cursor: series.data.some(({ link }) => link) ? "pointer" : "default" });
+    if (series.itemStyle.color === colour("--bad")) Object.assign(series, { symbol: "diamond", symbolSize: 14 }); // colour must not stand alone
     Object.assign(series.itemStyle, { opacity: 1, borderColor: colour("--card"), borderWidth: 1 });
   }
   if (marks.length) {
@@ -108,6 +109,8 @@ function finishPlane({ option, plane: { axes } }, width) {
       silent: true, symbol: "none", precision: 4, lineStyle: { color: colour("--ink"), type: "dashed", width: 1 },
       label: { ...label, position: "insideStartTop", formatter: ({ name }) => name },
     });
+    // Above a line at the top of the plot stands the axis's name.
+    for (const mark of marks.filter(({ yAxis }) => yAxis !== undefined)) mark.label = { position: "insideEndTop" };
     option.series.push({ type: "scatter", name: "", symbolSize: 0, silent: true, data: reach });
   }
   option.tooltip.formatter = ({ color, seriesName, data: { names, value } }) =>

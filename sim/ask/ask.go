@@ -84,6 +84,6 @@ func (a *Asked) Answer(ctx context.Context, run trial.Runner, watch func(Progres
 	if basis := report.BasisOf(a.plan); basis != "" {
 		gist.Note("%s", basis)
 	}
-	gist.Notes, gist.Changes = append([]string{}, gist.Notes...), append([]string{}, gist.Changes...)
+	gist.Notes, gist.Method, gist.Changes = append([]string{}, gist.Notes...), append([]string{}, gist.Method...), append([]string{}, gist.Changes...)
 	return answer, nil
 }

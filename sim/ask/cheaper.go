@@ -78,14 +78,17 @@ func pick(offers []offer, most int) (picked []int) {
 // offers lists the untried ones by price: all, if they are few enough, or else those on a grid around
 // the best. A stride of 0 asks for a grid that spans them all.
 func (s *shopping) offers(stride int) (offers []offer, whole bool, strideUsed int) {
-	if offers, whole = s.list(1, math.MaxInt32); whole {
+	if s.fewEnough() {
+		offers, whole = s.list(1, math.MaxInt32)
+	}
+	if whole {
 		s.floor = s.price(s.best)
 		if len(offers) > 0 {
 			s.floor = offers[0].price
 		}
 		return offers, true, 1
 	}
-	reach := max(1, (int(math.Pow(mostListed, 1/float64(len(s.models))))-1)/2)
+	reach := max(1, (int(math.Pow(mostListed/5, 1/float64(len(s.models))))-1)/2)
 	if stride == 0 {
 		cheapest := slices.MinFunc(s.models, func(a, b model) int { return cmp.Compare(a.Price, b.Price) })
 		stride = 1 + int(s.price(s.best)/cheapest.Price)/(2*reach)
@@ -94,14 +97,25 @@ func (s *shopping) offers(stride int) (offers []offer, whole bool, strideUsed in
 	return offers, false, stride
 }
 
+// fewEnough estimates the baskets that are cheaper than the best by the volume of their simplex.
+func (s *shopping) fewEnough() bool {
+	simplex, box := 1.0, 1.0
+	for i, m := range s.models {
+		simplex *= (s.price(s.best) - s.price(s.least)) / m.Price / float64(i+1)
+		box *= float64(s.most[i] - s.least[i] + 1)
+	}
+	return min(simplex, box) <= mostListed
+}
+
 // list walks the baskets that are so many strides from the best in each model, until it has seen too many.
 func (s *shopping) list(stride, reach int) (offers []offer, whole bool) {
 	b, seen, ceiling := slices.Clone(s.least), 0, s.price(s.best)*(1-1e-12)
 	var walk func(model int, price float64)
 	walk = func(model int, price float64) {
 		if model == len(b) {
-			if seen++; s.paper.slack(b) >= 1 && !s.tried[b.key()] {
-				offers = append(offers, offer{basket: slices.Clone(b), price: price, slack: s.paper.slack(b)})
+			seen++
+			if slack := s.paper.slack(b); slack >= 1 && !s.tried[b.key()] {
+				offers = append(offers, offer{basket: slices.Clone(b), price: price, slack: slack})
 			}
 			return
 		}

@@ -12,7 +12,7 @@ import (
 // climb searches for the highest step that is safe. Every step that it reports has been replayed.
 type climb struct {
 	least, most, guess int
-	coarse             bool // it may stop within half a percent
+	size               int  // of the plan; 0 to search to the last step whatever it costs
 	firstOnly          bool // safe steps above an unsafe one do not count, as when the steps are passed in turn
 	try                func(step int) (trial.PoolCheck, error)
 
@@ -24,7 +24,7 @@ const noStep = -1
 // A climb takes about this many trials.
 const climbTrials = 12
 
-// Steps are searched to the last one on plans up to this size.
+// Steps are searched to the last one on plans up to this size, and beyond it to within half a percent.
 const exactUpTo = 5000
 
 // summit finds the highest safe step and the lowest unsafe one above it; either may be noStep. Packing is
@@ -56,7 +56,7 @@ func (c *climb) summit() (safe, unsafe int, err error) {
 }
 
 func (c *climb) grain(step int) int {
-	if c.coarse {
+	if c.size > exactUpTo {
 		return max(1, step/200)
 	}
 	return 1
@@ -76,10 +76,15 @@ func (c *climb) bracket() (safe, unsafe int) {
 	return safe, unsafe
 }
 
-// untried is a step to try a little above another or, with a sign of -1, below it, until two nearby have been.
+// untried is a step to try a little above another or, with a sign of -1, below it, until a few nearby have
+// been. A runway on a small plan looks further back, since one unsafe day ends it.
 func (c *climb) untried(from, sign int) int {
 	grain := c.grain(from)
-	for _, reach := range [][2]int{{1, grain}, {grain + 1, 3 * grain}} {
+	reaches := [][2]int{{1, grain}, {grain + 1, 3 * grain}}
+	for step := 2; c.firstOnly && c.size <= exactUpTo && step <= 12; step++ {
+		reaches = append(reaches, [2]int{step, step})
+	}
+	for _, reach := range reaches {
 		near := func(step int) bool { return reach[0] <= sign*(step-from) && sign*(step-from) <= reach[1] }
 		if step := max(c.least, min(c.most, from+sign*reach[1])); near(step) && !slices.ContainsFunc(c.steps(), near) {
 			return step

@@ -47,6 +47,9 @@ func (q *inquiry) show(partial func() report.Answer) {
 	}
 }
 
+// size measures what a replay of one pool costs.
+func (q *inquiry) size(pool int) int { return trial.Size(q.plan.Island(pool)) }
+
 // each runs trials, and calls found, never concurrently, as each ends.
 func each[In, Out any](ctx context.Context, q *inquiry, kind trial.Kind[In, Out], given []In, found func(i int, out Out)) error {
 	q.mu.Lock()

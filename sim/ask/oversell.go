@@ -69,7 +69,7 @@ func (q *inquiry) oversell(ctx context.Context, pool int, k planner.Kind) (repor
 		Name: p.Name, Capacity: p.Inventory[k], RatioToday: today.Fullest[k].Ratio(), SettingToday: p.Ratio[k].Float(), MaxUtilization: p.MaxUtilization.Float(),
 	}
 	c := climb{
-		least: 1, most: o.growth.highest(highestRatio / max(o.asked.Ratio(), 1e-6)), guess: o.growth.today(), coarse: trial.Size(q.plan) > exactUpTo,
+		least: 1, most: o.growth.highest(highestRatio / max(o.asked.Ratio(), 1e-6)), guess: o.growth.today(), size: q.size(pool),
 		try: func(step int) (trial.PoolCheck, error) { return o.try(ctx, step) },
 	}
 	safe, unsafe, err := c.summit()

@@ -36,7 +36,7 @@ func (q *inquiry) retire(ctx context.Context, r retiring) (report.Retirement, er
 			}
 			return more
 		}
-		c := climb{least: 1, most: len(queue), guess: int(spare), coarse: trial.Size(q.plan) > exactUpTo, try: func(hosts int) (trial.PoolCheck, error) {
+		c := climb{least: 1, most: len(queue), guess: int(spare), size: q.size(r.pool), try: func(hosts int) (trial.PoolCheck, error) {
 			return q.checkOne(ctx, r.pool, q.retirement(r.base, without(hosts)).Changes)
 		}}
 		hosts, unsafe, err := c.summit()

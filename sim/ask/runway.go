@@ -44,7 +44,7 @@ const longestRunwayMonths = 120
 func (q *inquiry) runway(ctx context.Context, g growth, rate report.Rate, calendar report.Calendar) (report.PoolRunway, error) {
 	pool, today := g.pools[0], g.today()
 	c := climb{
-		least: today, most: g.highest(math.Pow(1+rate.PerMonth, longestRunwayMonths)), guess: today, coarse: trial.Size(q.plan) > exactUpTo, firstOnly: true,
+		least: today, most: g.highest(math.Pow(1+rate.PerMonth, longestRunwayMonths)), guess: today, size: q.size(pool), firstOnly: true,
 		try: func(step int) (trial.PoolCheck, error) { return q.checkOne(ctx, pool, g.toStep(step)) },
 	}
 	safe, unsafe, err := c.summit()

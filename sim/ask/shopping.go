@@ -3,6 +3,7 @@ package ask
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
@@ -25,7 +26,13 @@ func (b basket) minus(other basket) basket {
 
 func (b basket) within(other basket) bool { return slices.Min(other.minus(b)) >= 0 }
 
-func (b basket) key() string { return fmt.Sprint([]int(b)) }
+func (b basket) key() string {
+	key := make([]byte, 0, 3*mostModels)
+	for _, n := range b {
+		key = binary.AppendUvarint(key, uint64(n))
+	}
+	return string(key)
+}
 
 // model is a row of hosts that can be bought.
 type model struct {
@@ -42,6 +49,7 @@ type shopping struct {
 	models          []model
 	least, most     basket
 	allowed, budget int // trials of cheaper baskets: in all, and left
+	noLatency       bool
 	paper           *paper
 	tried           map[string]bool
 	failed          []basket
@@ -56,7 +64,7 @@ type shopping struct {
 const mostModels = 12
 
 func newShopping(q *inquiry, pool int, base []string) *shopping {
-	s := &shopping{inquiry: q, pool: pool, base: base, tried: map[string]bool{}, allowed: max(12, min(400_000/trial.Size(q.plan), 1500))}
+	s := &shopping{inquiry: q, pool: pool, base: base, tried: map[string]bool{}, allowed: max(12, min(400_000/q.size(pool), 1500))}
 	seen := map[string]bool{}
 	for i := range q.plan.HostRows {
 		h := q.plan.HostRows[i]
@@ -114,13 +122,14 @@ func (s *shopping) changes(b basket) []string {
 
 // try replays baskets, and keeps the cheapest that is safe.
 func (s *shopping) try(ctx context.Context, baskets ...basket) ([]trial.PoolCheck, error) {
-	whatIfs := make([][]string, len(baskets))
+	checks := make([]trial.Check, len(baskets))
 	for i, b := range baskets {
-		whatIfs[i], s.tried[b.key()] = s.changes(b), true
+		checks[i], s.tried[b.key()] = trial.Check{Changes: s.changes(b), Pools: []int{s.pool}, NoLatency: s.noLatency}, true
 	}
-	found, err := s.check(ctx, s.pool, whatIfs...)
+	checked, err := all(ctx, s.inquiry, trial.Safety, checks...)
+	found := make([]trial.PoolCheck, len(baskets))
 	for i := 0; i < len(baskets) && err == nil; i++ {
-		if found[i].Bound != nil {
+		if found[i] = checked[i].Pools[0]; found[i].Bound != nil {
 			s.failed = append(s.failed, baskets[i])
 		} else if s.isCheaper(baskets[i]) {
 			s.best, s.found = append(basket{}, baskets[i]...), found[i]
@@ -129,7 +138,21 @@ func (s *shopping) try(ctx context.Context, baskets ...basket) ([]trial.PoolChec
 	return found, err
 }
 
+// findCheapest first searches without latency targets, which are the dearest thing to check and seldom what binds.
 func (s *shopping) findCheapest(ctx context.Context) error {
+	afresh := *s
+	s.noLatency, s.tried = len(s.plan.Traffic) > 0, map[string]bool{}
+	if err := s.search(ctx); err != nil || !s.noLatency || s.best == nil {
+		return err
+	}
+	if found, err := s.checkOne(ctx, s.pool, s.changes(s.best)); err != nil || found.Bound == nil {
+		return err
+	}
+	*s = afresh
+	return s.search(ctx)
+}
+
+func (s *shopping) search(ctx context.Context) error {
 	found, err := s.try(ctx, s.least)
 	if err != nil || s.best != nil {
 		s.proven = true

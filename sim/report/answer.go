@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 )
@@ -25,7 +26,8 @@ type Common struct {
 	Answered bool     `json:"answered" doc:"If not, the answer says what stands in the way."`
 	Sentence string   `json:"answer"`
 	Status   Status   `json:"status" doc:"0 plain, 1 good, 2 tight, 3 bad."`
-	Notes    []string `json:"notes" doc:"What it rests on, and how it was checked."`
+	Notes    []string `json:"notes" doc:"What else was found, and what it rests on."`
+	Method   []string `json:"method" doc:"How it was found and checked."`
 	Changes  []string `json:"changes" doc:"The what-if that it leads to."`
 	WhatIf   string   `json:"what_if" doc:"That what-if, in words."`
 	Replays  int      `json:"replays"`
@@ -39,12 +41,17 @@ func (c *Common) Note(format string, args ...any) {
 	c.Notes = append(c.Notes, fmt.Sprintf(format, args...))
 }
 
+// Explain adds a sentence to the method.
+func (c *Common) Explain(format string, args ...any) {
+	c.Method = append(c.Method, fmt.Sprintf(format, args...))
+}
+
 // AnswerText is an answer as the command line prints it: the sentence, the notes and the tables.
 func AnswerText(a Answer) string {
 	return printed(func(line func(cells ...string)) {
 		gist := a.Gist()
 		line(gist.Sentence)
-		for _, note := range gist.Notes {
+		for _, note := range slices.Concat(gist.Notes, gist.Method) {
 			line(note)
 		}
 		for _, e := range a.Exhibits() {

@@ -117,11 +117,11 @@ func (b *Buy) noteSearch() {
 	}
 	switch {
 	case proven:
-		b.Note("It is the cheapest, with the work placed afresh: every cheaper choice failed its replay, or is too small on paper.")
-	case floor > 0:
-		b.Note("It is the cheapest that a search found safe, with the work placed afresh. Not every cheaper choice was replayed, but none under %s is enough on paper.", Money(floor))
+		b.Explain("It is the cheapest, with the work placed afresh: every cheaper choice failed its replay, or is too small on paper.")
+	case floor > *b.Price/2:
+		b.Note("It is the cheapest that a search found safe, with the work placed afresh; nothing under %s can do.", Money(floor))
 	default:
-		b.Note("It is the cheapest that a search found safe, with the work placed afresh. Not every cheaper choice was replayed.")
+		b.Note("It is the cheapest that a search found safe, with the work placed afresh; not every cheaper choice was replayed.")
 	}
 }
 
@@ -131,7 +131,7 @@ func (b *Buy) Exhibits() []Exhibit {
 	for _, p := range b.Pools {
 		bought := sumOf(p.Buy).Hosts
 		hosts.Rows = append(hosts.Rows, Stack{
-			Label: p.Name, Detail: fmt.Sprintf("%d + %d", p.Hosts, bought), Amounts: []float64{float64(p.Hosts - p.Retire.Hosts), float64(p.Retire.Hosts), float64(bought)},
+			Label: p.Name, Detail: fmt.Sprintf("%d today, %d to buy", p.Hosts, bought), Amounts: []float64{float64(p.Hosts - p.Retire.Hosts), float64(p.Retire.Hosts), float64(bought)},
 		})
 	}
 	type row = PoolBuy

@@ -65,7 +65,7 @@ func (f *Failures) Conclude() *Failures {
 	default:
 		f.Status, f.Sentence = Bad, fmt.Sprintf("%s of %s cannot be lost at the peak; losing %s %s.", Number(float64(failing)), Count(all, f.By), DomainName(f.By, worst.Name), worst.words())
 	}
-	f.Note("Each is lost at its pool's peak, and read %s later, when the restart delay has passed. It is absorbed if no more replicas of services are then waiting or too slow than without the loss. Batch work may queue.", Span(f.RestartDelay))
+	f.Explain("Each is lost at its pool's peak, and read %s later, when the restart delay has passed. It is absorbed if no more replicas of services are then waiting or too slow than without the loss. Batch work may queue.", Span(f.RestartDelay))
 	if rehearsed > 0 {
 		f.Note("The %d hardest were replayed. The other %s were only rehearsed: their replicas were placed at once, with no time passing.", len(f.Domains)-rehearsed, Count(rehearsed, f.By))
 	}

@@ -57,7 +57,7 @@ func (f *Fit) Conclude() *Fit {
 	if f.Fits > 0 && f.Bound != nil && f.Stop != nil {
 		f.Note("Past %s, %s.", planner.Grouped(int64(f.Fits)), f.Stop.Why)
 	}
-	f.Note("They fit if the replay places every one at once, no service waits longer for it, and no batch work is put at risk.")
+	f.Explain("They fit if the replay places every one at once, no service waits longer for it, and no batch work is put at risk.")
 	f.noteLosses("the pool", f.Losses)
 	return f
 }

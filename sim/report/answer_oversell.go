@@ -66,7 +66,7 @@ func NewOversell(k planner.Kind, pools []PoolOversell) *Oversell {
 		o.Note("At that setting, today's work is safe without %s.", p.Frees.Words())
 	}
 	o.noteLosses("the pool", p.Losses)
-	o.Note("It is the fullest that a search found safe, and the next steps up were not. Quotas and traffic grow with the replicas.")
+	o.Explain("It is the fullest that a search found safe, and the next steps up were not. Quotas and traffic grow with the replicas.")
 	return o
 }
 

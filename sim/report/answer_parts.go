@@ -44,12 +44,12 @@ type Losses struct {
 func (c *Common) noteLosses(pool string, l Losses) {
 	switch {
 	case l.Tolerate == planner.NoSpread.Loss():
-		c.Note("Safe means that the plan is ok and that %s stays under its max_utilization.", pool)
+		c.Explain("Safe means that the plan is ok and that %s stays under its max_utilization.", pool)
 	case l.Rehearsed == 0: // nothing was found safe
 	case l.Replayed == l.Rehearsed:
-		c.Note("Safe means that the plan is ok, and that %s stays under its max_utilization and survives the loss of any %s at its peak. Every such loss was replayed.", pool, l.Tolerate)
+		c.Explain("Safe means that the plan is ok, and that %s stays under its max_utilization and survives the loss of any %s at its peak. Every such loss was replayed.", pool, l.Tolerate)
 	default:
-		c.Note("Safe means that the plan is ok, and that %s stays under its max_utilization and survives the loss of any %s at its peak. Every such loss was rehearsed, and the hardest replayed.", pool, l.Tolerate)
+		c.Explain("Safe means that the plan is ok, and that %s stays under its max_utilization and survives the loss of any %s at its peak. Every such loss was rehearsed, and the hardest replayed.", pool, l.Tolerate)
 	}
 }
 

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"errors"
 	"slices"
 
 	"headroom/planner"
@@ -17,6 +18,8 @@ type Check struct {
 	OnlyFit bool
 	// Measure wants only the margins, so nothing is judged.
 	Measure bool
+	// NoLatency leaves latency targets out, for a search that checks them at its end.
+	NoLatency bool
 }
 
 // Fit names the workloads that a what-if adds to, and how the plan's work waited without them.
@@ -66,11 +69,31 @@ func (b *bench) check(c Check, checked *Checked) error {
 	if err != nil {
 		return err
 	}
-	island := plan.Island(c.Pools...)
-	result, err := b.replay(island, sim.Options{Margins: true, SkipRequests: c.OnlyFit || c.Measure || !servesRequests(plan, c.Pools)})
-	if err != nil {
+	island, judged := plan.Island(c.Pools...), false
+	// Requests cost as much as all the rest, so they are played only for a pool that is safe without them.
+	var failure error
+	result, err := b.replay(island, sim.Options{
+		Margins: true, SkipRequests: c.OnlyFit || c.Measure || c.NoLatency || !servesRequests(plan, c.Pools),
+		RequestsIf: func(result *sim.Result) bool {
+			judged, failure = true, b.judge(c, plan, result, checked)
+			return failure == nil && slices.ContainsFunc(checked.Pools, func(p PoolCheck) bool { return p.Bound == nil })
+		},
+	})
+	if err = errors.Join(err, failure); err != nil {
 		return err
+	} else if !judged {
+		return b.judge(c, plan, result, checked)
 	}
+	r := report.New(result)
+	for i, pool := range c.Pools {
+		if p := &checked.Pools[i]; p.Bound == nil {
+			p.Bound = r.Unsafe(pool)
+		}
+	}
+	return nil
+}
+
+func (b *bench) judge(c Check, plan *planner.Plan, result *sim.Result, checked *Checked) error {
 	r := report.New(result)
 	var unplaced *report.Bound
 	if c.Fit != nil {
@@ -90,7 +113,7 @@ func (b *bench) check(c Check, checked *Checked) error {
 			continue
 		}
 		if p.Bound = r.Unsafe(pool); p.Bound == nil {
-			if err := b.tryLosses(plan, island, pool, p); err != nil {
+			if err := b.tryLosses(plan, result.Plan, pool, p); err != nil {
 				return err
 			}
 		}
@@ -117,12 +140,12 @@ func (b *bench) tryLosses(plan, island *planner.Plan, pool int, found *PoolCheck
 	}
 	domains, hardest := plan.Domains(by), max(1, 8000/Size(island))
 	for _, at := range found.Peaks {
-		drilled, err := sim.Drill(b.ctx, island, pool, domains, at, b.options(sim.Options{}))
+		drilled, without, err := sim.Drill(b.ctx, island, pool, domains, at, b.options(sim.Options{}))
 		if err != nil {
 			return err
 		}
 		found.Domains += len(drilled)
-		losses := losses{bench: b, plan: island}
+		losses := losses{bench: b, plan: island, without: map[float64]sim.Standing{without.At: without}}
 		for i, d := range drilled[:min(len(drilled), mostLosses)] {
 			if d.Absorbed() && i >= hardest {
 				break

@@ -34,7 +34,7 @@ var Losses = define("losses", func(b *bench, l Loss) ([]Lost, error) {
 	if err != nil {
 		return nil, err
 	}
-	domains, losses, all := plan.Domains(l.By), losses{bench: b, plan: plan.Island(l.Pools...)}, make([]Lost, len(l.Domains))
+	domains, losses, all := plan.Domains(l.By), losses{bench: b, plan: plan.Island(l.Pools...), without: map[float64]sim.Standing{}}, make([]Lost, len(l.Domains))
 	for i, aim := range l.Domains {
 		for n, at := range aim.At {
 			aftermath, err := losses.lose(domains[aim.Domain], at)
@@ -62,7 +62,8 @@ var Drills = define("drills", func(b *bench, d Drill) ([]sim.Drilled, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sim.Drill(b.ctx, plan.Island(d.Pool), d.Pool, plan.Domains(d.By), d.At, b.options(sim.Options{}))
+	drilled, _, err := sim.Drill(b.ctx, plan.Island(d.Pool), d.Pool, plan.Domains(d.By), d.At, b.options(sim.Options{}))
+	return drilled, err
 })
 
 // losses replays losses in one plan, and keeps how it stands without any.
@@ -76,9 +77,7 @@ func (l *losses) lose(d planner.Domain, at float64) (report.Aftermath, error) {
 	with, err := sim.AfterLoss(l.ctx, l.plan, d.Hosts, at, l.options(sim.Options{}))
 	without, known := l.without[with.At]
 	if err == nil && !known && len(with.Workloads) > 0 {
-		if without, err = sim.StandingAt(l.ctx, l.plan, with.At, l.options(sim.Options{})); l.without == nil {
-			l.without = map[float64]sim.Standing{}
-		}
+		without, err = sim.StandingAt(l.ctx, l.plan, with.At, l.options(sim.Options{}))
 		l.without[with.At] = without
 	}
 	return report.AftermathOf(l.plan, with, without), err
