@@ -75,7 +75,7 @@ func settleBandwidth(t *Table, row int, w *Workload, s *scope) {
 		return
 	}
 	const millicores = 1000
-	w.BandwidthProfile = &bandwidthProfiles[int(-1-w.Bandwidth)]
+	w.own().BandwidthProfile = &bandwidthProfiles[int(-1-w.Bandwidth)]
 	if w.Bandwidth = w.BandwidthProfile.PerCore * w.Use(CPU) / millicores; w.Bandwidth == 0 && s.sound(t, row, CPU.Column()) {
 		s.warn(t, row, "membw_gbps", "has no effect: a profile is so much for each core in use, and this uses none; write GB/s instead")
 	}

@@ -227,7 +227,7 @@ func checkProgram(t *Table, row int, w *Workload, s *scope) {
 			s.warn(t, row, column, "has no effect: the load of a service with a program comes from its traffic")
 		}
 	}
-	w.Usage[CPU], w.Curve, w.Measured = Usage{Value: float64(w.Request[CPU])}, None, true
+	w.own().Usage[CPU], w.Curve, w.Measured = Usage{Value: float64(w.Request[CPU])}, None, true
 	if w.Request[CPU] == 0 {
 		w.Usage[CPU].Value = 1000 // load 1 is one core
 	}

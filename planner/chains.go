@@ -73,7 +73,7 @@ func countRuns(t *Table, p *Plan, s *scope) {
 			case w.Every != Never && w.Every != leader.Every:
 				s.refuse(t, int(i), "after", "puts two periods in one chain, %s and %s; a chain has one", SpanCell(w.Every), SpanCell(leader.Every))
 			default:
-				w.Every, leaderRuns = leader.Every, min(leaderRuns, leader.Runs)
+				w.own().Every, leaderRuns = leader.Every, min(leaderRuns, leader.Runs)
 			}
 		}
 		if w.Every != Never {

@@ -92,7 +92,7 @@ type draft struct {
 func readLongCurves(t *Table, s *scope) []Curve {
 	var drafts []*draft
 	var d *draft
-	named := map[string]*draft{}
+	named, names := map[string]*draft{}, t.Column("curve")
 	eachRow(t, curveFields, curvePoint{}, s, func(row int, p *curvePoint) {
 		if d == nil || d.Name != p.curve {
 			if d = named[p.curve]; d == nil {
@@ -101,6 +101,10 @@ func readLongCurves(t *Table, s *scope) []Curve {
 			}
 		}
 		d.setPeriod(t, row, p.repeat, s)
+		if len(d.rows) == cap(d.rows) { // growing by a little at a time would copy each point five times
+			more := max(len(d.rows), rowsAlike(names, row))
+			d.Times, d.Values, d.rows = slices.Grow(d.Times, more), slices.Grow(d.Values, more), slices.Grow(d.rows, more)
+		}
 		d.Times, d.Values, d.rows = append(d.Times, p.time), append(d.Values, p.value), append(d.rows, int32(row))
 	})
 	s.warnOfLookalikes("curve", t)
@@ -109,6 +113,18 @@ func readLongCurves(t *Table, s *scope) []Curve {
 		curves[i] = d.finish(t, s)
 	}
 	return curves
+}
+
+// rowsAlike counts how many rows in a run, from this one, hold its cell.
+func rowsAlike(c *Cells, row int) int {
+	if c == nil {
+		return 1
+	}
+	span := 1
+	for row+span < c.Len() && c.At(row+span) == c.At(row) {
+		span++
+	}
+	return span
 }
 
 func (d *draft) setPeriod(t *Table, row int, period time.Duration, s *scope) {

@@ -79,7 +79,7 @@ func isDate(cell string) bool {
 		return n >= firstUnixTime
 	}
 	if IsNumber(cell) {
-		n, _ := strconv.ParseFloat(cell, 64)
+		n, _ := parseFloat(cell)
 		return n >= firstUnixTime
 	}
 	if strings.ContainsAny(cell, "-/") {

@@ -149,7 +149,7 @@ func (f *deviceFinder) settleProfile(t *Table, row int, w *Workload, s *scope) {
 	if f.profiles[profile] == nil {
 		f.profiles[profile] = &profile
 	}
-	w.GPUProfile, w.Request[GPU] = f.profiles[profile], slice.Share
+	w.own().GPUProfile, w.Request[GPU] = f.profiles[profile], slice.Share
 }
 
 // unoffered deals with a profile that no host within reach offers. One that exists elsewhere only

@@ -13,7 +13,7 @@ const MaxTaskSteps = 5_000_000
 var vmFields = []field[Workload]{
 	declare(Column{Name: "gpu_profile", Aliases: []string{"mig_profile", "vgpu_profile"},
 		Help: "In place of gpus: a MIG or vGPU profile, like 1g.5gb or T4-4Q. It is charged the profile's share of a device's memory."},
-		profileName, func(w *Workload) **GPUProfile { return &w.GPUProfile }),
+		profileName, func(w *Workload) **GPUProfile { return &w.own().GPUProfile }),
 	declare(Column{Name: "gpu_remote", Default: "no", Help: "If no one host fits it, it may use a GPU on another host of the pool. Its tasks' copies then cross both hosts' networks."},
 		flag, func(w *Workload) *bool { return &w.GPURemote }),
 	declare(Column{Name: "inside", Help: "Makes it a task that runs its program in the replicas of this service, a VM, and asks nothing of the pool."},
@@ -95,7 +95,7 @@ func checkInside(t *Table, row int, w *Workload, s *scope) {
 		}
 		seconds += w.Program[i].Seconds()
 	}
-	w.Duration, w.End, w.GPUProfile, w.Hosts, w.Quota, w.Measured = time.Duration(min(seconds, 2*MaxHorizon.Seconds())*float64(time.Second)), Never, nil, nil, None, true
+	w.Duration, w.End, w.own().GPUProfile, w.Hosts, w.Quota, w.Measured = time.Duration(min(seconds, 2*MaxHorizon.Seconds())*float64(time.Second)), Never, nil, nil, None, true
 	if !w.InVM() { // its inside cell is at fault, and it must not pass for a service that answers calls
 		w.Program = nil
 	}

@@ -74,6 +74,23 @@ func plainInteger(cell string) (int64, bool) {
 	return n, true
 }
 
+// plainDecimal is the like for digits around one point: the cell is digits ÷ scale. Both are exact as floats.
+func plainDecimal(cell string) (digits, scale int64, ok bool) {
+	if cell == "" || cell == "." || len(cell) > 15 {
+		return 0, 0, false
+	}
+	for i := range len(cell) {
+		if c := cell[i]; isDigit(c) {
+			digits, scale = digits*10+int64(c-'0'), scale*10
+		} else if c == '.' && scale == 0 {
+			scale = 1
+		} else {
+			return 0, 0, false
+		}
+	}
+	return digits, max(1, scale), true
+}
+
 // parseDecimal reads a number, a percentage or a factor such as 1.5x, exactly.
 func parseDecimal(cell string) (decimal.Decimal, bool) {
 	number, unit, ok := cutNumber(cell)
@@ -85,6 +102,9 @@ func parseDecimal(cell string) (decimal.Decimal, bool) {
 
 // parseFloat reads what parseDecimal does, to the nearest float.
 func parseFloat(cell string) (float64, bool) {
+	if digits, scale, ok := plainDecimal(cell); ok {
+		return float64(digits) / float64(scale), true
+	}
 	if IsNumber(cell) {
 		value, err := strconv.ParseFloat(cell, 64)
 		return value, err == nil

@@ -11,6 +11,7 @@ func (p *Plan) settlePerHost(t *Table, s *scope) {
 			continue
 		}
 		checkPerHost(t, row, w, s)
+		w.Detach()
 		today := map[int32]HostRef{}
 		for n, ref := range w.Hosts {
 			if host := p.HostOf(w, n); host != None {

@@ -20,8 +20,11 @@ func (p *Plan) Rearranged(hosts []int, replicas []int) *Plan {
 	out.Workloads, out.Replicas = slices.Clone(p.Workloads), 0
 	for i := range out.Workloads {
 		w := &out.Workloads[i]
-		w.Replicas, w.Runs, w.ReplicasCurve, w.Hosts, w.After = replicas[i], 1, None, nil, nil
-		w.PerHost, w.OwnHosts = false, nil
+		w.Replicas, w.Runs, w.ReplicasCurve, w.Hosts, w.PerHost = replicas[i], 1, None, nil, false
+		if w.After != nil || w.OwnHosts != nil {
+			w.Detach()
+			w.After, w.OwnHosts = nil, nil
+		}
 		out.Replicas += w.Replicas
 	}
 	return &out

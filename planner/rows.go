@@ -65,6 +65,11 @@ func withDefaults[R any](row R, fields []field[R]) R {
 // eachRow parses a table's rows in turn, starting each from blank. A bad cell is reported and
 // leaves its default. The row that visit gets is reused.
 func eachRow[R any](t *Table, fields []field[R], blank R, s *scope, visit func(row int, parsed *R)) {
+	eachRowFrom(t, fields, withDefaults(blank, fields), s, visit)
+}
+
+// eachRowFrom is [eachRow] for a blank that has its defaults.
+func eachRowFrom[R any](t *Table, fields []field[R], blank R, s *scope, visit func(row int, parsed *R)) {
 	type present struct {
 		field[R]
 		cells *Cells
@@ -79,7 +84,6 @@ func eachRow[R any](t *Table, fields []field[R], blank R, s *scope, visit func(r
 			s.refuse(t, WholeTable, f.Name, "is missing; every row needs it")
 		}
 	}
-	blank = withDefaults(blank, fields)
 	parsed, isNote := new(R), t.noteRows()
 	for row := range t.Len() {
 		if isNote(row) {

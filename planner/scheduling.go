@@ -50,7 +50,7 @@ var schedulingFields = []field[Workload]{
 		choice[Spread](spreads), func(w *Workload) *Spread { return &w.Spread }),
 	skewField,
 	declare(Column{Name: "min_available", Blank: "none", Help: "It is at risk if fewer replicas than this ever run."},
-		integer(FormInteger, 0, MaxReplicas), func(w *Workload) *int { return &w.MinAvailable }),
+		integer(FormInteger, 0, MaxReplicas), func(w *Workload) *int { return &w.own().MinAvailable }),
 	declare(Column{Name: "preempts", Default: "yes", Help: "With no, it evicts nobody to start. It keeps its place among the waiters, and can still be preempted."},
 		flag, func(w *Workload) *bool { return &w.Preempts }),
 }

@@ -34,7 +34,7 @@ var errSkew = errors.New("is not a whole number from 1, or one each for zone, ra
 
 var skewField = declare(Column{Name: "max_skew", Blank: "no limit",
 	Help: "A replica waits rather than put its zone, rack or host more than this ahead of the emptiest: zone=1 host=2, or one number for the domain in spread."},
-	skews, func(w *Workload) *Skews { return &w.MaxSkew })
+	skews, func(w *Workload) *Skews { return &w.own().MaxSkew })
 
 // HasSkew reports whether the workload has a max_skew.
 func (w *Workload) HasSkew() bool { return w.MaxSkew != Skews{} }
@@ -47,6 +47,6 @@ func settleSkew(t *Table, row int, w *Workload, s *scope) {
 	if w.Spread == NoSpread && s.sound(t, row, "spread") {
 		s.refuse(t, row, "max_skew", "does not say over what; set spread, or write it like zone=%d", bare)
 	}
-	w.MaxSkew[w.Spread] = bare
+	w.own().MaxSkew[w.Spread] = bare
 	w.MaxSkew[NoSpread] = 0
 }

@@ -125,4 +125,4 @@ var taintsField = declare(Column{Name: "taints",
 
 var tolerationsField = declare(Column{Name: "tolerations",
 	Help: "The taints that do not keep it out, split by spaces: key=value, key for any value, or * for all. Add :effect to tolerate only that effect."},
-	cellType[Tolerations]{parse: parseTolerations}, func(w *Workload) *Tolerations { return &w.Tolerations })
+	cellType[Tolerations]{parse: parseTolerations}, func(w *Workload) *Tolerations { return &w.own().Tolerations })

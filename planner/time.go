@@ -33,6 +33,9 @@ func parseSpan(cell string) (time.Duration, error) {
 	if seconds, ok := plainInteger(strings.TrimSuffix(cell, "s")); ok && seconds <= int64(longestSpan/time.Second) {
 		return time.Duration(seconds) * time.Second, nil
 	}
+	if digits, scale, ok := plainDecimal(cell); ok && scale <= int64(time.Second) && digits/scale < int64(longestSpan/time.Second) {
+		return time.Duration(digits) * (time.Second / time.Duration(scale)), nil
+	}
 	if number, capital := strings.CutSuffix(cell, "M"); capital && IsNumber(strings.TrimSpace(number)) {
 		return 0, errCapitalM
 	}

@@ -38,67 +38,88 @@ type Usage struct {
 
 // Workload is a row of the workloads table: identical replicas of a service or a task.
 type Workload struct {
-	Name, Product, Env, Job string
-	YARNApp                 string
+	Name string
+	*Particulars
 
-	Replicas      int
-	ReplicasCurve int32
-	Pool          int32
-	Quota         int32
-	Tier          Tier
-	Priority      int
+	Replicas             int
+	Runs                 int // how many times it starts within the horizon
+	Priority             int
+	Request              Amounts
+	Start, End, Duration time.Duration
+	Hosts                []HostRef
 
-	Request    Amounts
-	GPUMemory  int64 // MiB a device
-	GPUModels  []string
-	GPUProfile *GPUProfile // it sets Request[GPU]
-	GPURemote  bool
+	MaxSlowdown float64 // 0 if it has no SLA
+	SLATarget   float64
+	PeakLoad    float64 // the most that its curve, or its traffic spread over all its replicas, comes to
+	PeakGPULoad float64
 
-	Start, End, Duration        time.Duration
-	Every, Deadline, Checkpoint time.Duration
-	After                       []int32
-	Runs                        int // how many times it starts within the horizon
-
-	Usage              [KindCount]Usage
+	ReplicasCurve      int32
+	Pool               int32
+	Quota              int32
 	Curve, MemoryCurve int32
 	NetworkCurve       int32 // None follows Curve
 	GPUCurve           int32 // likewise
 	Sensitivity        int32
-	Burstable          bool
-	PinnedCPU          bool
-	Measured           bool // some use or load is given, so its replay does not rest on requests alone
-	Unmeasured         Uses
-	CPULimit           int64
-	MemoryLimit        int64
-	Bandwidth          float64 // GB/s of memory bandwidth at load 1
-	GPUBandwidth       float64 // share of its device's, at load 1
-	MaxSlowdown        float64 // 0 if it has no SLA
-	SLATarget          float64
+	Inside             int32 // the VM in which this task runs
+	CallGraph          int32 // of a service that answers calls
 
+	Tier         Tier
+	Spread       Spread
+	Balance      Balance
+	Unmeasured   Uses
+	Measured     bool // some use or load is given, so its replay does not rest on requests alone
+	Burstable    bool
+	PinnedCPU    bool
+	GPURemote    bool
+	PerHost      bool
+	Gang         bool
+	Preempts     bool
+	HasTasks     bool // it is a VM with tasks inside
+	LoadBalanced bool
+}
+
+// Particulars is the part of a workload that the rows of a long trace leave blank. Those rows share
+// one, as does a copy of a workload with its original, so call [Workload.Detach] before changing a copy's.
+type Particulars struct {
+	Product, Env, Job, YARNApp string
+
+	GPUMemory  int64 // MiB a device
+	GPUModels  []string
+	GPUProfile *GPUProfile // it sets Request[GPU]
+
+	Every, Deadline, Checkpoint time.Duration
+	After                       []int32
+
+	Usage            [KindCount]Usage
+	CPULimit         int64
+	MemoryLimit      int64
+	Bandwidth        float64           // GB/s of memory bandwidth at load 1
+	GPUBandwidth     float64           // share of its device's, at load 1
 	BandwidthProfile *BandwidthProfile // if Bandwidth is assumed
 
-	Hosts       []HostRef
-	Selector    Selector
-	Tolerations Tolerations
-	PerHost     bool
-	OwnHosts    []int32 // with per_host: the host of each replica
-	MaxPerHost  int
-
-	Gang         bool
-	Spread       Spread
+	Selector     Selector
+	Tolerations  Tolerations
+	OwnHosts     []int32 // with per_host: the host of each replica
+	MaxPerHost   int
 	MaxSkew      Skews
 	MinAvailable int // 0 if it has none
-	Preempts     bool
-
-	Inside   int32 // the VM in which this task runs
-	HasTasks bool  // it is such a VM
-
 	Program      Program
-	CallGraph    int32 // of a service that answers calls
-	Balance      Balance
-	LoadBalanced bool
-	PeakLoad     float64 // the most that its curve, or its traffic spread over all its replicas, comes to
-	PeakGPULoad  float64
+
+	shared bool // among the rows of its table
+}
+
+// Detach gives the workload particulars that are its alone.
+func (w *Workload) Detach() {
+	w.Particulars = new(*w.Particulars)
+	w.shared = false
+}
+
+// own returns the particulars of a row that is being read, to be changed.
+func (w *Workload) own() *Particulars {
+	if w.shared {
+		w.Detach()
+	}
+	return w.Particulars
 }
 
 // limitIsRequest marks a memory_limit of "yes" until the row's request is known.
@@ -111,8 +132,8 @@ var workloadFields = slices.Concat(
 			integer(FormCount, 0, MaxReplicas), func(w *Workload) *int { return &w.Replicas }),
 		declare(Column{Name: "replicas_curve", Blank: "constant 1", Help: "Autoscaling of a service: only the first ceil(replicas × value) are due."},
 			curveName, func(w *Workload) *int32 { return &w.ReplicasCurve }),
-		declare(Column{Name: "product", Help: "With env, picks its quota."}, text, func(w *Workload) *string { return &w.Product }),
-		declare(Column{Name: "env", Aliases: []string{"environment"}, Help: "With product, picks its quota."}, text, func(w *Workload) *string { return &w.Env }),
+		declare(Column{Name: "product", Help: "With env, picks its quota."}, text, func(w *Workload) *string { return &w.own().Product }),
+		declare(Column{Name: "env", Aliases: []string{"environment"}, Help: "With product, picks its quota."}, text, func(w *Workload) *string { return &w.own().Env }),
 		declare(Column{Name: "pool", Blank: "the only pool, or default", Help: "Where it runs."}, poolName, func(w *Workload) *int32 { return &w.Pool }),
 		declare(Column{Name: "tier", Default: "online", Help: "A higher tier starts first and is evicted last."}, choice[Tier](tiers), func(w *Workload) *Tier { return &w.Tier }),
 		declare(Column{Name: "priority", Default: "0", Help: "Larger matters more within a tier."},
@@ -130,27 +151,27 @@ var workloadFields = slices.Concat(
 	}),
 	[]field[Workload]{
 		declare(Column{Name: "gpu_memory_mib", Blank: "unchecked", stems: stemsOf(Memory, "gpu_", ""),
-			Help: "Needed on each device. It rules out hosts whose GPU memory is unknown."}, amount(Memory, maxAmount), func(w *Workload) *int64 { return &w.GPUMemory }),
+			Help: "Needed on each device. It rules out hosts whose GPU memory is unknown."}, amount(Memory, maxAmount), func(w *Workload) *int64 { return &w.own().GPUMemory }),
 		declare(Column{Name: "gpu_models", Blank: "any", Aliases: []string{"gpu_model"}, Help: "The models that it can use, split by |."},
-			textList, func(w *Workload) *[]string { return &w.GPUModels }),
+			textList, func(w *Workload) *[]string { return &w.own().GPUModels }),
 		declare(Column{Name: "start", Default: "0", schedules: true, Aliases: []string{"start_time"}, Help: "When it falls due."}, moment, func(w *Workload) *time.Duration { return &w.Start }),
 		declare(Column{Name: "end", Blank: "never", Aliases: []string{"end_time"}, Help: "A service runs from start to end."}, moment.or("never", Never), func(w *Workload) *time.Duration { return &w.End }),
 		declare(Column{Name: "duration", Blank: "a service", Help: "Makes it a task, with this much work at full speed. It excludes end."},
 			span, func(w *Workload) *time.Duration { return &w.Duration }),
-		declare(Column{Name: "after", Aliases: []string{"depends_on"}, Help: "Workloads, split by |, whose replicas must all finish first."}, workloadNames, func(w *Workload) *[]int32 { return &w.After }),
+		declare(Column{Name: "after", Aliases: []string{"depends_on"}, Help: "Workloads, split by |, whose replicas must all finish first."}, workloadNames, func(w *Workload) *[]int32 { return &w.own().After }),
 		declare(Column{Name: "every", Blank: "once", Help: "A task repeats at this period, and the tasks after it repeat with it, run for run."},
-			positive(span).or("once", Never), func(w *Workload) *time.Duration { return &w.Every }),
+			positive(span).or("once", Never), func(w *Workload) *time.Duration { return &w.own().Every }),
 		declare(Column{Name: "deadline", Blank: "none", Help: "A task must finish within this of its run's start: the latest start along the chain that it is after."},
-			span.or("none", Never), func(w *Workload) *time.Duration { return &w.Deadline }),
-		declare(Column{Name: "job", Help: "Groups tasks in reports."}, text, func(w *Workload) *string { return &w.Job }),
+			span.or("none", Never), func(w *Workload) *time.Duration { return &w.own().Deadline }),
+		declare(Column{Name: "job", Help: "Groups tasks in reports."}, text, func(w *Workload) *string { return &w.own().Job }),
 		declare(Column{Name: "yarn_app", Blank: "an application of its own", Help: "Workloads with the same one count as one application on the Cluster tab."},
-			text, func(w *Workload) *string { return &w.YARNApp }),
+			text, func(w *Workload) *string { return &w.own().YARNApp }),
 		declare(Column{Name: "checkpoint", Blank: "none", Help: "An evicted task keeps its work down to a multiple of this."},
-			positive(span).or("none", Never), func(w *Workload) *time.Duration { return &w.Checkpoint }),
+			positive(span).or("none", Never), func(w *Workload) *time.Duration { return &w.own().Checkpoint }),
 	},
 	perKind(func(k Kind) field[Workload] {
 		return declare(Column{Name: k.Stem() + "_usage", Default: "100%", Help: "Real use at load 1: a share of the request (35%) or an amount. A blank, or a share like ~35%, counts as not measured."},
-			usage(k), func(w *Workload) *Usage { return &w.Usage[k] })
+			usage(k), func(w *Workload) *Usage { return &w.own().Usage[k] })
 	}),
 	[]field[Workload]{
 		declare(Column{Name: "curve", Blank: "constant 1", Aliases: []string{"load_curve"}, Help: "Its load: scales CPU, network, GPU and bandwidth use."},
@@ -161,16 +182,16 @@ var workloadFields = slices.Concat(
 		declare(Column{Name: "burstable", Blank: "no; yes if it requests no CPU", Help: "It may use CPU beyond its request.", defaultIn: burstableIn},
 			flag, func(w *Workload) *bool { return &w.Burstable }),
 		declare(Column{Name: "cpu_limit_millicore", Blank: "none", stems: []string{"cpu_limit"}, Help: "The most CPU that a burstable replica may use."},
-			positive(amount(CPU, maxAmount)).or("none", Unlimited), func(w *Workload) *int64 { return &w.CPULimit }),
+			positive(amount(CPU, maxAmount)).or("none", Unlimited), func(w *Workload) *int64 { return &w.own().CPULimit }),
 		declare(Column{Name: "pinned_cpu", Default: "no", Aliases: []string{"pinned"}, Help: "It owns its cores, used or not."}, flag, func(w *Workload) *bool { return &w.PinnedCPU }),
 		declare(Column{Name: "memory_limit", Default: "no", Help: "With yes it is killed above its request; with an amount, above that."},
-			memoryLimit, func(w *Workload) *int64 { return &w.MemoryLimit }),
+			memoryLimit, func(w *Workload) *int64 { return &w.own().MemoryLimit }),
 		declare(Column{Name: "membw_gbps", Default: "0", Help: "Memory bandwidth that it draws at load 1, in GB/s; or an assumed profile, so much for each core in use."},
-			bandwidth, func(w *Workload) *float64 { return &w.Bandwidth }),
+			bandwidth, func(w *Workload) *float64 { return &w.own().Bandwidth }),
 		declare(Column{Name: "sensitivity", Blank: "none", Help: "How its neighbours' bandwidth slows it: a name in the sensitivity table, or an assumed curve (" + assumedNames() + ")."},
 			sensitivityName, func(w *Workload) *int32 { return &w.Sensitivity }),
 		declare(Column{Name: "gpu_membw", Default: "0", Help: "The share of its device's memory bandwidth that it draws at load 1."},
-			number(0, 10), func(w *Workload) *float64 { return &w.GPUBandwidth }),
+			number(0, 10), func(w *Workload) *float64 { return &w.own().GPUBandwidth }),
 		declare(Column{Name: "max_slowdown", Blank: "critical 1.1; online 1.25; offline none", Help: "A replica is slow beyond this. A workload with one has an SLA.",
 			defaultIn: func(t *Table, row int) string { return tierSLA[tierIn(t, row)].slowdown }},
 			number(1, 1e6), func(w *Workload) *float64 { return &w.MaxSlowdown }),
@@ -181,16 +202,16 @@ var workloadFields = slices.Concat(
 			Help: "Where it runs today: one host a replica, split by |. Replicas beyond the list are placed like any other."},
 			hostNames, func(w *Workload) *[]HostRef { return &w.Hosts }),
 		declare(Column{Name: "selector", Blank: "any host", Aliases: []string{"node_selector"}, Help: "Terms that a host's labels, zone, rack or name (host) must all match: key=value, key=a|b, key!=a, key=* (has it), key!=*, key>3, key<3. The word or splits alternatives."},
-			selectorCell, func(w *Workload) *Selector { return &w.Selector }),
+			selectorCell, func(w *Workload) *Selector { return &w.own().Selector }),
 		tolerationsField,
 		declare(Column{Name: "per_host", Default: "no", Help: "It has one replica on every host that it matches and tolerates, as a DaemonSet, whatever replicas says."},
 			flag, func(w *Workload) *bool { return &w.PerHost }),
 		declare(Column{Name: "max_per_host", Blank: "no limit", Help: "The most of its replicas that one host takes."},
-			integer(FormInteger, 1, MaxReplicas), func(w *Workload) *int { return &w.MaxPerHost }),
+			integer(FormInteger, 1, MaxReplicas), func(w *Workload) *int { return &w.own().MaxPerHost }),
 		declare(Column{Name: "load_balanced", Default: "no", Help: "The load of its waiting replicas moves to the running ones, so waiting is no violation while any runs."},
 			flag, func(w *Workload) *bool { return &w.LoadBalanced }),
 		declare(Column{Name: "program", Help: "What it does for each call, like local(2ms) remote(db, cache). Its load then comes from traffic. With inside, the steps of a task: local, copy_in, kernel and copy_out."},
-			program, func(w *Workload) *Program { return &w.Program }),
+			program, func(w *Workload) *Program { return &w.own().Program }),
 		declare(Column{Name: "balance", Default: "random", Help: "How a call picks among its running replicas."}, choice[Balance](balances), func(w *Workload) *Balance { return &w.Balance }),
 	},
 	vmFields,

@@ -8,11 +8,13 @@ import (
 // readWorkloads reads the workloads table and fills in the defaults that depend on other cells.
 func readWorkloads(t *Table, s *scope) []Workload {
 	s.workloads = s.indexNames(t)
-	blank := Workload{
+	blank := withDefaults(Workload{
 		ReplicasCurve: None, Pool: None, Quota: None, Curve: None, MemoryCurve: None, NetworkCurve: None, GPUCurve: None, Sensitivity: None, CallGraph: None, Inside: None, Runs: 1,
-		End: Never, Duration: Never, Every: Never, Deadline: Never, Checkpoint: Never, CPULimit: Unlimited, SLATarget: None,
-	}
-	workloads := readRows(t, workloadFields, blank, s)
+		End: Never, Duration: Never, SLATarget: None, Particulars: &Particulars{Every: Never, Deadline: Never, Checkpoint: Never, CPULimit: Unlimited},
+	}, workloadFields)
+	blank.shared = true
+	workloads := make([]Workload, t.Len())
+	eachRowFrom(t, workloadFields, blank, s, func(row int, parsed *Workload) { workloads[row] = *parsed })
 
 	var slowdown, target [TierCount]float64
 	for tier, sla := range tierSLA {
@@ -35,7 +37,7 @@ func readWorkloads(t *Table, s *scope) []Workload {
 			w.SLATarget = target[w.Tier]
 		}
 		if w.MemoryLimit == limitIsRequest {
-			w.MemoryLimit = w.Request[Memory]
+			w.own().MemoryLimit = w.Request[Memory]
 		}
 		if burstable.At(i) == "" {
 			w.Burstable = w.Request[CPU] == 0
@@ -93,7 +95,7 @@ func checkWorkload(t *Table, row int, w *Workload, s *scope) {
 			column = "every"
 		}
 		s.refuse(t, row, column, "is given for a service; add a duration to make this a task")
-		w.Every = Never
+		w.own().Every = Never
 	}
 	if w.End < w.Start {
 		s.refuse(t, row, "end", "is before the start; it must follow it")

@@ -173,6 +173,7 @@ func (p *refPool) halves(w *refWorkload) (home, lender *refHost) {
 		return nil, nil
 	}
 	gpuless, spec := *w, *w.Workload
+	spec.Detach()
 	spec.Request[planner.GPU], spec.GPUProfile, spec.GPUModels, spec.GPUMemory, spec.MaxPerHost = 0, nil, nil, 0, 0
 	gpuless.Workload, gpuless.charge[planner.GPU] = &spec, 0
 	homes := slices.DeleteFunc(slices.Clone(p.hosts), func(h *refHost) bool {

@@ -4,12 +4,12 @@ package csvio
 import (
 	"bytes"
 	"cmp"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -72,8 +72,11 @@ func (f File) parse(text []byte, at headerPlace) (*Sheet, planner.Problems) {
 	return sheet, problems
 }
 
-func decode(data []byte) ([]byte, error) {
-	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), data)
+// decode returns the data itself if that is plain UTF-8 already.
+func decode(data []byte) (text []byte, err error) {
+	if text = data; !utf8.Valid(data) || bytes.HasPrefix(data, []byte("\ufeff")) {
+		text, _, err = transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), data)
+	}
 	if bytes.IndexByte(text, '\n') < 0 { // Excel's "CSV (Macintosh)" ends its lines with CR alone
 		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
@@ -82,14 +85,6 @@ func decode(data []byte) ([]byte, error) {
 
 func notText(file File) planner.Problems {
 	return planner.Problems{{File: file.Name, Message: `is not UTF-8 text; save it as "CSV UTF-8"`}}
-}
-
-func newReader(text []byte, separator rune) *csv.Reader {
-	r := csv.NewReader(bytes.NewReader(text))
-	r.Comma, r.FieldsPerRecord, r.ReuseRecord = separator, -1, true
-	// It is slow, matters only before a quote, and with tabs would swallow empty cells.
-	r.TrimLeadingSpace = separator != '\t' && bytes.Contains(text, []byte(` "`))
-	return r
 }
 
 // Short rows are padded to the header's width, which must not blow a small file up.
@@ -106,9 +101,9 @@ func parse(name string, text []byte, at headerPlace) (*Sheet, planner.Problems) 
 	var header []string
 	var columns []planner.CellsBuilder
 	text = text[at.offset:]
-	r := newReader(text, at.separator)
+	r := recordsIn(text, at.separator)
 	for padding := 0; ; {
-		record, line, err := nextRecord(r)
+		record, line, err := r.next()
 		if line += at.line; errors.Is(err, io.EOF) {
 			break
 		}
@@ -145,16 +140,6 @@ func parse(name string, text []byte, at headerPlace) (*Sheet, planner.Problems) 
 		}
 	}
 	return sheet, problems
-}
-
-// nextRecord returns a record with the line on which it starts.
-func nextRecord(r *csv.Reader) (record []string, line int, err error) {
-	if record, err = r.Read(); err == nil {
-		line, _ = r.FieldPos(0)
-	} else if fault, ok := errors.AsType[*csv.ParseError](err); ok {
-		line = fault.StartLine
-	}
-	return record, line, err
 }
 
 // trimCells trims each cell, and returns how many there are up to the last that is filled.

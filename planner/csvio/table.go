@@ -80,7 +80,7 @@ func (r *Reading) convert(schema *planner.Schema, sheet *Sheet, layout Layout) {
 		unit, column := r.unitOf(t, cells, headings[i], style), declaration(t, cells)
 		r.refuseErrorValues(t, cells)
 		isTidy := column == nil || column.Form == planner.FormText ||
-			column.Numeric() && unit == "" && style == pointMark && strings.Trim(cells.Joined(), "0123456789.") == ""
+			column.Numeric() && unit == "" && style == pointMark && strings.TrimLeft(cells.Joined(), "0123456789.") == ""
 		if isTidy && schema != planner.SettingsTable {
 			continue
 		}

@@ -99,7 +99,7 @@ func (w *writer) addStandIns() {
 }
 
 func (w *writer) writeRow(row int) {
-	spec := &planner.Workload{Duration: planner.Never, CPULimit: planner.Unlimited, MemoryLimit: planner.Unlimited}
+	spec := &planner.Workload{Duration: planner.Never, Particulars: &planner.Particulars{CPULimit: planner.Unlimited, MemoryLimit: planner.Unlimited}}
 	if row < len(w.plan.Workloads) {
 		spec = &w.plan.Workloads[row]
 	}
