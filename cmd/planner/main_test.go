@@ -1,12 +1,20 @@
 package main
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"testing"
+
+	"headroom/planner/demo"
+	"headroom/sim"
+	"headroom/sim/report"
 )
 
 func TestAnInterruptedCommandFailsAndWritesNothing(t *testing.T) {
@@ -30,5 +38,31 @@ func TestAnInterruptWhileWritingLeavesNoFile(t *testing.T) {
 	err := writeFiles(ctx, output{filepath.Join(dir, "hosts.csv"), func(io.Writer) error { interrupt(); return nil }})
 	if left, _ := os.ReadDir(dir); !errors.Is(err, context.Canceled) || len(left) > 0 {
 		t.Errorf("got %v, and %v is left", err, left)
+	}
+}
+
+func TestJSONWrittenInPartsIsWhatTheEncoderWrites(t *testing.T) {
+	plan, err := demo.Book().Plan()
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := sim.Replay(t.Context(), plan, sim.Options{SkipRequests: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	result.Pools[0].Name = `"workloads":[]`
+	for _, count := range []int{0, 1, itemsAtOnce, 5*itemsAtOnce + 1} {
+		result.Workloads, result.Evictions = make([]sim.WorkloadResult, count), make([]sim.Eviction, count/2)
+		for i := range result.Workloads {
+			result.Workloads[i].Name = fmt.Sprint(`<"evictions":[`, i)
+		}
+		var got, want bytes.Buffer
+		if err := errors.Join(writeJSON(&got, report.New(result)), json.NewEncoder(&want).Encode(result)); err != nil || got.String() != want.String() {
+			t.Errorf("with %d workloads the texts differ, and the error is %v", count, err)
+		}
+	}
+	result.Workloads[2*itemsAtOnce].Wait = math.NaN()
+	if err := writeJSON(io.Discard, report.New(result)); err == nil {
+		t.Error("a part that cannot be encoded gives no error")
 	}
 }

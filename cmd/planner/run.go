@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -92,10 +91,7 @@ func (c runCommand) Run(ctx context.Context) error {
 		}
 	}
 	if c.JSON {
-		err = json.NewEncoder(os.Stdout).Encode(struct {
-			*sim.Result
-			Metrics *report.ClusterMetrics `json:"clusterMetrics,omitempty"`
-		}{result, r.ClusterMetrics()})
+		err = writeJSON(os.Stdout, r)
 	} else {
 		_, err = fmt.Print(r.Text())
 	}
