@@ -70,7 +70,7 @@ type failer interface {
 
 func same[T any](t failer, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(Ratio{})); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(Ratio{}, Particulars{})); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

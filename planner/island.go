@@ -10,7 +10,7 @@ func (p *Plan) Island(pools ...int) *Plan {
 		return p
 	}
 	out := *p
-	out.Workloads = slices.Clone(p.Workloads)
+	out.Workloads = p.cloneWorkloads()
 	for i := range out.Workloads {
 		if w := &out.Workloads[i]; !linked[w.Pool] {
 			out.Replicas -= w.Runs * p.ReplicasPerRun(w)

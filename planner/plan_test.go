@@ -24,8 +24,9 @@ func TestWorkloadDefaults(t *testing.T) {
 	same(t, plan(t, "workloads: name; w").Workloads, []Workload{{
 		Name: "w", Replicas: 1, Runs: 1, PeakLoad: 1, PeakGPULoad: 1, Tier: Online, MaxSlowdown: 1.25, SLATarget: 0.99, Burstable: true, Preempts: true,
 		ReplicasCurve: None, Quota: None, Curve: None, MemoryCurve: None, NetworkCurve: None, GPUCurve: None, Sensitivity: None, CallGraph: None, Inside: None,
-		End: Never, Duration: Never, Every: Never, Deadline: Never, Checkpoint: Never,
-		Usage: [KindCount]Usage{all, all, all, all}, CPULimit: Unlimited, MemoryLimit: Unlimited,
+		End: Never, Duration: Never, Particulars: &Particulars{
+			Every: Never, Deadline: Never, Checkpoint: Never, Usage: [KindCount]Usage{all, all, all, all}, CPULimit: Unlimited, MemoryLimit: Unlimited,
+		},
 	}})
 }
 

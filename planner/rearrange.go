@@ -17,14 +17,11 @@ func (p *Plan) Rearranged(hosts []int, replicas []int) *Plan {
 		out.HostRows[i] = row
 	}
 	out.inventory = inventory{rows: out.HostRows, hosts: out.Hosts, labels: sync.OnceValue(func() labelIndex { return indexLabels(out.HostRows) })}
-	out.Workloads, out.Replicas = slices.Clone(p.Workloads), 0
+	out.Workloads, out.Replicas = p.cloneWorkloads(), 0
 	for i := range out.Workloads {
 		w := &out.Workloads[i]
-		w.Replicas, w.Runs, w.ReplicasCurve, w.Hosts, w.PerHost = replicas[i], 1, None, nil, false
-		if w.After != nil || w.OwnHosts != nil {
-			w.Detach()
-			w.After, w.OwnHosts = nil, nil
-		}
+		w.Replicas, w.Runs, w.ReplicasCurve, w.Hosts, w.After = replicas[i], 1, None, nil, nil
+		w.PerHost, w.OwnHosts = false, nil
 		out.Replicas += w.Replicas
 	}
 	return &out

@@ -114,6 +114,23 @@ func (w *Workload) Detach() {
 	w.shared = false
 }
 
+// cloneWorkloads returns copies in which a particular can be cleared. Those that were blank still share theirs.
+func (p *Plan) cloneWorkloads() []Workload {
+	clones := slices.Clone(p.Workloads)
+	var blank *Particulars
+	for i := range clones {
+		if w := &clones[i]; !w.shared {
+			w.Detach()
+		} else if blank == nil {
+			blank = new(*w.Particulars)
+			w.Particulars = blank
+		} else {
+			w.Particulars = blank
+		}
+	}
+	return clones
+}
+
 // own returns the particulars of a row that is being read, to be changed.
 func (w *Workload) own() *Particulars {
 	if w.shared {

@@ -47,46 +47,42 @@ type inquiry struct {
 	largest [1 + planner.SourceCount]rivals
 }
 
-// rivals is the largest user of something, and the largest of any other workload.
+// rivals is the workload of the largest user of something, and that of the largest of any other.
 type rivals struct {
-	known    bool
+	known    int
 	workload [2]int32
-	amount   [2]float64
 }
 
-func (r *rivals) offer(workload int32, amount float64) {
-	switch {
-	case amount <= r.amount[1]:
-	case workload == r.workload[0]:
-		r.amount[0] = max(r.amount[0], amount)
-	case amount > r.amount[0]:
-		r.workload, r.amount = [2]int32{workload, r.workload[0]}, [2]float64{amount, r.amount[0]}
-	default:
-		r.workload[1], r.amount[1] = workload, amount
-	}
-}
-
-// rival returns the other workload whose replica takes most of something.
+// rival returns the other workload whose replica takes most of something; of equals, the first.
 func (q *inquiry) rival(r *rivals, of int, taken func(i int, s *seat) float64) int32 {
-	if !r.known {
-		*r = rivals{known: true, workload: [2]int32{noNeighbour, noNeighbour}}
-		for i := range q.seats {
-			r.offer(q.host.residents[i].workload, taken(i, &q.seats[i]))
+	own, except := q.host.residents[of].workload, int32(noNeighbour)
+	for rank := range r.workload {
+		if r.known == rank {
+			var most int64
+			largest := int32(noNeighbour)
+			for i, resident := range q.host.residents[:len(q.seats)] {
+				amount := ordered(taken(i, &q.seats[i])) * int64(oneIf(resident.workload != except))
+				if amount > most {
+					largest = resident.workload
+				}
+				most = max(most, amount)
+			}
+			r.known, r.workload[rank] = rank+1, largest
+		}
+		if except = r.workload[rank]; except != own {
+			break
 		}
 	}
-	if r.workload[0] == q.host.residents[of].workload {
-		return r.workload[1]
-	}
-	return r.workload[0]
+	return except
 }
 
 // culprit names what slows a seat most: the smallest of the factors of its speed.
-func (q *inquiry) culprit(of int, bandwidthFactor float64) culprit {
+func (q *inquiry) culprit(of int) culprit {
 	s := &q.seats[of]
 	ask := min(s.wanted, s.cpuCap)
 	factors := [slowdownCount]float64{
 		Throttled: ratio(ask, s.wanted), CPUContention: ratio(s.cpu, ask), NetworkContention: s.networkShare,
-		GPUContention: s.gpuShare, MemoryBandwidth: bandwidthFactor, GPUBandwidth: s.gpuFactor,
+		GPUContention: s.gpuShare, MemoryBandwidth: s.factor, GPUBandwidth: s.gpuFactor,
 	}
 	worst := Throttled
 	for cause := CPUContention; cause <= GPUBandwidth; cause++ {
@@ -152,14 +148,44 @@ type blame struct {
 	culprit  culprit
 }
 
-// setCulprit closes a resident's spell of slowness, and opens the next unless the culprit is 0.
-func (h *host) setCulprit(seat int, c culprit, now float64) {
-	r, since := &h.residents[seat], &h.stays[seat].slowSince
-	if r.culprit != 0 {
-		if h.blames == nil {
-			h.blames = map[blame]float64{}
+// blames is a host's replica-seconds by blame, in a hash table with open addressing. A sweep finds
+// it out of the cache, where a map would miss four times for this one.
+type blames struct {
+	slots []blamed // vacant where the culprit is 0
+	used  int
+}
+
+type blamed struct {
+	blame
+	seconds float64
+}
+
+func (t *blames) add(b blame, seconds float64) {
+	if 4*t.used >= 3*len(t.slots) {
+		old := t.slots
+		*t = blames{slots: make([]blamed, max(8, 2*len(old)))}
+		for _, slot := range old {
+			if slot.culprit != 0 {
+				t.add(slot.blame, slot.seconds)
+			}
 		}
-		h.blames[blame{r.workload, r.culprit}] += now - *since
+	}
+	const golden = 0x9e3779b97f4a7c15
+	for i := (uint64(b.workload)<<32 | uint64(b.culprit)) * golden >> 40; ; i++ {
+		if slot := &t.slots[i&uint64(len(t.slots)-1)]; slot.blame == b || slot.culprit == 0 {
+			t.used += oneIf(slot.culprit == 0)
+			slot.blame, slot.seconds = b, slot.seconds+seconds
+			return
+		}
+	}
+}
+
+// setCulprit closes a resident's spell of slowness, and opens the next unless the culprit is 0.
+func (e *engine) setCulprit(h *host, seat int, c culprit) {
+	r, now := &h.residents[seat], e.now
+	since := &e.replicas[r.replica].slowSince
+	if r.culprit != 0 {
+		h.blames.add(blame{r.workload, r.culprit}, now-*since)
 		h.history.slow += now - *since
 	}
 	r.culprit, *since = c, now
@@ -176,23 +202,28 @@ type charged struct {
 }
 
 // blamesByWorkload closes every spell, and gathers the hosts' blames.
-func (e *engine) blamesByWorkload() map[int32][]charged {
-	all := map[int32][]charged{}
+func (e *engine) blamesByWorkload() lists[charged] {
 	for i := range e.hosts {
-		h := &e.hosts[i]
-		for seat := range h.residents {
-			h.setCulprit(seat, 0, e.now)
-		}
-		for b, seconds := range h.blames {
-			all[b.workload] = append(all[b.workload], charged{seconds, b.culprit, h.index})
+		for seat := range e.hosts[i].residents {
+			e.setCulprit(&e.hosts[i], seat, 0)
 		}
 	}
-	return all
+	return gather(len(e.workloads), func(add func(int32, charged)) {
+		for i := range e.hosts {
+			for _, b := range e.hosts[i].blames.slots {
+				if b.culprit != 0 {
+					add(b.workload, charged{b.seconds, b.culprit, int32(i)})
+				}
+			}
+		}
+	})
 }
 
 // slowCauses sums one workload's blames by culprit.
 func (e *engine) slowCauses(blames []charged) []Cause {
-	slices.SortStableFunc(blames, func(a, b charged) int { return cmp.Compare(a.culprit, b.culprit) })
+	slices.SortFunc(blames, func(a, b charged) int {
+		return cmp.Compare(int64(a.culprit)<<32|int64(a.host), int64(b.culprit)<<32|int64(b.host))
+	})
 	var sums []charged
 	var longest float64
 	for _, b := range blames {

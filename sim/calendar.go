@@ -36,7 +36,12 @@ func (a *agenda) schedule(time float64, index int) {
 }
 
 func (a *agenda) sort() {
-	slices.SortFunc(a.entries, func(x, y entry) int { return cmp.Or(cmp.Compare(x.time, y.time), cmp.Compare(x.index, y.index)) })
+	slices.SortFunc(a.entries, func(x, y entry) int {
+		if x.time != y.time {
+			return cmp.Compare(ordered(x.time), ordered(y.time))
+		}
+		return int(x.index - y.index)
+	})
 }
 
 // calendar is what is to happen at known times.
@@ -58,6 +63,7 @@ func (c *calendar) nextOnCalendar() float64 {
 }
 
 func (e *engine) compileCalendar() {
+	e.starts.entries = make([]entry, 0, len(e.runs))
 	for i := range e.runs {
 		w := &e.workloads[e.runs[i].workload]
 		e.starts.schedule(w.RunStart(int(e.runs[i].number)).Seconds(), i)
@@ -104,7 +110,10 @@ func (e *engine) finishRun(index int32) {
 		e.ledgers[r.workload].runsOver++
 		e.ledgers[r.workload].lastFinish = e.now
 		leader := &e.workloads[r.workload]
-		for _, f := range leader.followers {
+		if !leader.isFollowed {
+			continue
+		}
+		for _, f := range e.followers.of(r.workload) {
 			follower := &e.workloads[f]
 			first, end := follower.firstRun, follower.firstRun+int32(follower.Runs)
 			if leader.Every != planner.Never { // run for run
@@ -151,6 +160,9 @@ func (e *engine) admitDue() {
 		return cmp.Or(cmp.Compare(e.replicas[a].workload, e.replicas[b].workload), cmp.Compare(a, b))
 	})
 	for _, id := range e.homing {
+		if e.cancelled() {
+			break
+		}
 		h, s := e.homeOf(id), e.workloads[e.replicas[id].workload].shape
 		if e.start(id, h); h.memoryUse > h.memoryCeiling || h.reclaimer != nil || e.memoryNow(s) > s.memoryLimit {
 			e.memoryHosts.add(h.index)

@@ -1,36 +1,51 @@
 package sim
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 )
 
 // markSet collects indices, each once, in the order that they were first added.
 type markSet struct {
-	list   []int32
-	marked []bool
+	list  []int32
+	marks []mark
 }
 
-func newMarkSet(size int) markSet { return markSet{marked: make([]bool, size)} }
+type mark uint8
+
+const (
+	unmarked mark = iota
+	light
+	full
+)
+
+func newMarkSet(size int) markSet { return markSet{marks: make([]mark, size)} }
+
+func (m *markSet) has(i int32) bool { return m.marks[i] != unmarked }
 
 func (m *markSet) add(i int32) {
-	if !m.marked[i] {
-		m.marked[i] = true
-		m.list = append(m.list, i)
+	m.addLightly(i)
+	m.marks[i] = full
+}
+
+func (m *markSet) addLightly(i int32) {
+	if !m.has(i) {
+		m.marks[i], m.list = light, append(m.list, i)
 	}
 }
 
 // addAll adds every index, and puts them in order.
 func (m *markSet) addAll() {
 	m.list = m.list[:0]
-	for i := range m.marked {
-		m.marked[i], m.list = true, append(m.list, int32(i))
+	for i := range m.marks {
+		m.marks[i], m.list = full, append(m.list, int32(i))
 	}
 }
 
 func (m *markSet) clear() {
 	for _, i := range m.list {
-		m.marked[i] = false
+		m.marks[i] = unmarked
 	}
 	m.list = m.list[:0]
 }
@@ -50,9 +65,7 @@ func (t *timers) earliest() float64 { return t.times[1] }
 func (t *timers) first() int32 {
 	node := 1
 	for node < len(t.times)/2 {
-		if node *= 2; t.times[node] != t.times[1] {
-			node++
-		}
+		node = 2*node + oneIf(t.times[2*node] > t.times[1])
 	}
 	return int32(node - len(t.times)/2)
 }
@@ -60,9 +73,7 @@ func (t *timers) first() int32 {
 func (t *timers) set(index int32, time float64) {
 	for node := len(t.times)/2 + int(index); node > 0 && t.times[node] != time; node /= 2 {
 		t.times[node] = time
-		if sibling := t.times[node^1]; sibling < time {
-			time = sibling
-		}
+		time = lesser(time, t.times[node^1])
 	}
 }
 
@@ -123,4 +134,71 @@ func swapRemove[T any](items *[]T, i int32) T {
 	(*items)[i] = last
 	*items = (*items)[:len(*items)-1]
 	return last
+}
+
+// lesser is min for numbers that are not negative, without its care over NaN.
+func lesser(a, b float64) float64 { return math.Float64frombits(uint64(min(ordered(a), ordered(b)))) }
+
+func greater(a, b float64) float64 { return math.Float64frombits(uint64(max(ordered(a), ordered(b)))) }
+
+// catalogue numbers distinct values in the order that they come.
+type catalogue[T comparable] struct {
+	items   []T
+	numbers map[T]int32
+	last    int32
+}
+
+// add gives a value a number that it shares with no other.
+func (c *catalogue[T]) add(item *T) int32 {
+	c.items = append(c.items, *item)
+	return int32(len(c.items) - 1)
+}
+
+func (c *catalogue[T]) number(item *T) int32 {
+	if c.numbers == nil {
+		c.numbers = map[T]int32{}
+	} else if c.items[c.last] == *item { // like rows tend to come together, and hashing costs more
+		return c.last
+	}
+	number, known := c.numbers[*item]
+	if !known {
+		number = c.add(item)
+		c.numbers[*item] = number
+	}
+	c.last = number
+	return number
+}
+
+// oneIf compiles to no branch.
+func oneIf(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// ordered keeps the order of numbers that are not negative, as integers, which compare without a branch.
+func ordered(x float64) int64 { return int64(math.Float64bits(x)) }
+
+// lists is a list for each index, all in one array.
+type lists[T any] struct {
+	items  []T
+	starts []int32
+}
+
+func (l *lists[T]) of(index int32) []T { return l.items[l.starts[index]:l.starts[index+1]] }
+
+// gather makes lists of what each adds to them. It calls that twice, the first time to count.
+func gather[T any](count int, each func(add func(index int32, item T))) lists[T] {
+	starts := make([]int32, count+2)
+	each(func(index int32, _ T) { starts[index+2]++ })
+	for i := range starts[1:] {
+		starts[i+1] += starts[i]
+	}
+	items := make([]T, starts[count+1])
+	each(func(index int32, item T) {
+		items[starts[index+1]] = item
+		starts[index+1]++
+	})
+	return lists[T]{items, starts}
 }

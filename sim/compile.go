@@ -8,20 +8,35 @@ import (
 	"time"
 
 	"headroom/planner"
-	"headroom/sim/policy"
 )
 
 // workload is a row of the plan, as the engine tracks it.
 type workload struct {
 	*planner.Workload
-	shape     *shape
-	profile   *policy.Replica // nil if its pool has no ranker
-	machines  []*machine      // by replica, each made when first needed; only if its demand varies
-	firstRun  int32
-	perRun    int32      // replicas
+	shape    *shape
+	demand   int32
+	firstRun int32
+	perRun   int32 // replicas
+	// A start or a stop reads these, and so need not wait for the row.
+	hasSLA, hasDeadline, spreads, dividesLoad, isFollowed bool
+	*whereabouts                                          // shared, and so empty for good, until [workload.track]
+}
+
+// whereabouts is what few workloads need to know of their replicas.
+type whereabouts struct {
+	machines  []*machine // by replica, each made when first needed; only if its demand varies
 	presences []presence // if it spreads by rack or zone
-	followers []int32    // the workloads that are after it
 	spread    []int32    // by node of the pool's index: the fewest of its replicas on a host below; large workloads only
+}
+
+var untracked whereabouts
+
+// track returns the workload's whereabouts, to be changed.
+func (w *workload) track() *whereabouts {
+	if w.whereabouts == &untracked {
+		w.whereabouts = &whereabouts{}
+	}
+	return w.whereabouts
 }
 
 // run is one start of a workload. Only a repeating task has more than one.
@@ -82,24 +97,22 @@ func (e *engine) compileWorkloads() {
 	}
 	e.workloads = make([]workload, len(plan.Workloads))
 	for i := range e.workloads {
-		e.workloads[i] = workload{Workload: &plan.Workloads[i], perRun: int32(plan.ReplicasPerRun(&plan.Workloads[i]))}
-	}
-	e.compileRankers()
-	e.compileShapes()
-	e.demands = make([]demand, len(e.workloads))
-	responses := make([][]response, len(plan.Sensitivities))
-	for i := range responses {
-		responses[i] = responsesOf(&plan.Sensitivities[i])
-	}
-	for i := range e.workloads {
-		w := &e.workloads[i]
-		if e.demands[i] = newDemand(w); w.Sensitivity != planner.None {
-			e.demands[i].responses, e.demands[i].unharmedUpTo = responses[w.Sensitivity], unharmedUpTo(responses[w.Sensitivity])
-		}
-		for _, leader := range w.After {
-			e.workloads[leader].followers = append(e.workloads[leader].followers, int32(i))
+		w := &plan.Workloads[i]
+		e.workloads[i] = workload{
+			Workload: w, whereabouts: &untracked, perRun: int32(plan.ReplicasPerRun(w)),
+			hasSLA: w.HasSLA(), hasDeadline: w.Deadline != planner.Never, spreads: w.Spread != planner.NoSpread, dividesLoad: w.Answers() || w.LoadBalanced,
 		}
 	}
+	e.compileShapes(e.compileRankers())
+	e.compileDemands()
+	e.followers = gather(len(e.workloads), func(add func(leader, follower int32)) {
+		for i := range e.workloads {
+			for _, leader := range e.workloads[i].After {
+				add(leader, int32(i))
+				e.workloads[leader].isFollowed = true
+			}
+		}
+	})
 }
 
 // compileRuns numbers the replicas in the order that waiters are tried, so that comparing two

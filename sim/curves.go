@@ -16,20 +16,24 @@ func curveSlot(curve int32) int32 { return curve + 1 }
 type curves struct {
 	levels        []float64 // by slot
 	uses          []curveUse
+	following     [roles]int // replicas that follow any curve
 	axes          []axis
 	nextPoints    timers // by axis
 	changedCurves markSet
 }
 
 type curveUse struct {
-	followers [roles][]int32 // running replicas, by the role that it has for them
-	waiting   []*shape       // shapes with waiters that have it as their memory curve
-	scales    []int32        // runs that have it as their replicas curve
-	balanced  []int32        // load-balanced workloads that have it as their load
-	traffic   []int32        // rows that it scales
-	paces     []int32        // VMs with kernels that have it as their util
-	before    float64        // its level before this instant
+	followers [roles][]follower // by the role that it has for them
+	waiting   []*shape          // shapes with waiters that have it as their memory curve
+	scales    []int32           // runs that have it as their replicas curve
+	balanced  []int32           // load-balanced workloads that have it as their load
+	traffic   []int32           // rows that it scales
+	paces     []int32           // VMs with kernels that have it as their util
+	before    float64           // its level before this instant
 }
+
+// follower is a running replica.
+type follower struct{ replica, host int32 }
 
 const (
 	forLoad = iota
@@ -49,11 +53,17 @@ func (e *engine) loadFor(role int, d *demand, load float64) float64 {
 
 // axis is the curves that have the same times, and so move together.
 type axis struct {
-	*planner.Curve // the first of them
-	slots          []int32
-	values         [][]float64
-	point          int
-	periodStart    time.Duration
+	times       []time.Duration
+	period      time.Duration // 0 if they do not repeat
+	point       int
+	periodStart time.Duration
+	first       strand // often the only one
+	others      []strand
+}
+
+type strand struct {
+	slot   int32
+	values []float64
 }
 
 func (e *engine) compileCurves() {
@@ -80,19 +90,20 @@ func (e *engine) compileCurves() {
 		if e.levels[slot] = c.Values[0]; !used[slot] || c.Min == c.Max {
 			continue
 		}
-		hash := c.Period
+		own := axis{times: c.Times, first: strand{slot, c.Values}}
+		if c.Repeats {
+			own.period = c.Period
+		}
+		hash := own.period
 		for _, t := range c.Times {
 			hash = hash*31 + t
 		}
-		at := slices.IndexFunc(alike[hash], func(a int) bool {
-			return e.axes[a].Period == c.Period && e.axes[a].Repeats == c.Repeats && slices.Equal(e.axes[a].Times, c.Times)
-		})
-		if at < 0 {
-			at, alike[hash] = len(alike[hash]), append(alike[hash], len(e.axes))
-			e.axes = append(e.axes, axis{Curve: c})
+		if at := slices.IndexFunc(alike[hash], func(a int) bool { return e.axes[a].period == own.period && slices.Equal(e.axes[a].times, c.Times) }); at >= 0 {
+			a := &e.axes[alike[hash][at]]
+			a.others = append(a.others, own.first)
+		} else {
+			alike[hash], e.axes = append(alike[hash], len(e.axes)), append(e.axes, own)
 		}
-		a := &e.axes[alike[hash][at]]
-		a.slots, a.values = append(a.slots, slot), append(a.values, c.Values)
 	}
 	e.nextPoints = newTimers(len(e.axes))
 	for i := range e.axes {
@@ -102,13 +113,13 @@ func (e *engine) compileCurves() {
 
 // advance moves to the next point, and returns its time.
 func (a *axis) advance() float64 {
-	if a.point++; a.point == len(a.Times) {
-		if !a.Repeats {
+	if a.point++; a.point == len(a.times) {
+		if a.period == 0 {
 			return never
 		}
-		a.point, a.periodStart = 0, a.periodStart+a.Period
+		a.point, a.periodStart = 0, a.periodStart+a.period
 	}
-	return (a.periodStart + a.Times[a.point]).Seconds()
+	return (a.periodStart + a.times[a.point]).Seconds()
 }
 
 // changeCurves moves the curves to their values at this instant.
@@ -116,16 +127,12 @@ func (e *engine) changeCurves() {
 	for e.reached(e.nextPoints.earliest()) {
 		index := e.nextPoints.first()
 		a := &e.axes[index]
-		for i, slot := range a.slots {
-			if value := a.values[i][a.point]; value != e.levels[slot] {
-				if !e.changedCurves.marked[slot] {
-					e.uses[slot].before = e.levels[slot]
-				}
-				e.levels[slot] = value
-				e.changedCurves.add(slot)
-			}
-		}
+		point := a.point
 		e.nextPoints.set(index, a.advance())
+		e.setLevel(a.first.slot, a.first.values[point])
+		for i := range a.others {
+			e.setLevel(a.others[i].slot, a.others[i].values[point])
+		}
 	}
 	if len(e.changedCurves.list) == 0 {
 		return
@@ -152,6 +159,17 @@ func (e *engine) changeCurves() {
 	e.changedCurves.clear()
 }
 
+func (e *engine) setLevel(slot int32, value float64) {
+	if value == e.levels[slot] {
+		return
+	}
+	if !e.changedCurves.has(slot) {
+		e.uses[slot].before = e.levels[slot]
+	}
+	e.levels[slot] = value
+	e.changedCurves.add(slot)
+}
+
 // memoryChanged follows a change in what a waiting shape would use.
 func (e *engine) memoryChanged(s *shape, fell bool) {
 	if s.memoryLimit != planner.Unlimited || s.pool.mayDecline() {
@@ -165,35 +183,39 @@ func (e *engine) memoryChanged(s *shape, fell bool) {
 // markFollowers marks the hosts of the replicas that follow a changed curve. When that is most
 // hosts, it is quicker to take them all.
 func (e *engine) markFollowers(role int, hosts *markSet) {
-	followers := 0
-	for _, slot := range e.changedCurves.list {
-		followers += len(e.uses[slot].followers[role])
-	}
-	if followers > 3*len(e.hosts) {
-		hosts.addAll()
+	if e.following[role] == 0 {
 		return
 	}
+	followers := 0
 	for _, slot := range e.changedCurves.list {
-		for _, id := range e.uses[slot].followers[role] {
-			hosts.add(e.replicas[id].host)
+		if followers += len(e.uses[slot].followers[role]); followers > 3*len(e.hosts) {
+			hosts.addAll()
+			return
+		}
+	}
+	for _, slot := range e.changedCurves.list {
+		for _, f := range e.uses[slot].followers[role] {
+			hosts.add(f.host)
 		}
 	}
 }
 
 func (e *engine) follow(id int32) {
 	r := &e.replicas[id]
-	for role, slot := range e.demands[r.workload].curves {
+	for role, slot := range e.demandOf(r.workload).curves {
 		if followers := &e.uses[slot].followers[role]; slot != constant {
-			r.curveSeats[role], *followers = int32(len(*followers)), append(*followers, id)
+			r.curveSeats[role], *followers = int32(len(*followers)), append(*followers, follower{id, r.host})
+			e.following[role]++
 		}
 	}
 }
 
 func (e *engine) unfollow(id int32) {
 	r := &e.replicas[id]
-	for role, slot := range e.demands[r.workload].curves {
+	for role, slot := range e.demandOf(r.workload).curves {
 		if seat := r.curveSeats[role]; slot != constant {
-			e.replicas[swapRemove(&e.uses[slot].followers[role], seat)].curveSeats[role] = seat
+			e.replicas[swapRemove(&e.uses[slot].followers[role], seat).replica].curveSeats[role] = seat
+			e.following[role]--
 		}
 	}
 }

@@ -72,9 +72,9 @@ func (e *engine) watchFit(s *shape, reason planner.WaitReason) {
 		}
 	}
 	if s.witness = witness; reason == planner.NoHostFits {
-		e.lotFor(s, anyFit).set(s, e.leastNeed(s), s.head)
+		e.put(e.lotFor(s, anyFit), s)
 	} else if watch.unfit != nil {
-		watch.unfit.set(s, vacant.least, none)
+		watch.unfit.remove(s)
 	}
 }
 
@@ -106,6 +106,6 @@ func (e *engine) reviewUnfit(l *lot, node int32, h *host, free *room) {
 		e.reviewUnfit(l, 2*node+1, h, free)
 	case n.shape.head == none || e.fitsButForPolicy(n.shape, h):
 		e.reconsider(n.shape)
-		l.set(n.shape, vacant.least, none)
+		l.remove(n.shape)
 	}
 }

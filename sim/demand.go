@@ -2,25 +2,49 @@ package sim
 
 import "headroom/planner"
 
-// demand is what sharing a host needs to know of a workload. Amounts are at load 1.
+// demand is what sharing a host needs to know of a workload. Amounts are at load 1. Workloads that
+// are alike in it share one, and what every sweep reads comes first, in one line of the cache.
 type demand struct {
-	cpu, cpuCap, cpuWeight float64
-	bandwidth              float64
-	memory                 float64
-	memoryLimit            int64
-	curves                 [roles]int32 // slots
-	tier                   planner.Tier
-	band                   uint8
-	pinned, task, answers  bool
-	varies                 bool                         // from replica to replica, so each has a [machine] with a demand of its own
-	drawsAs                [planner.SourceCount]float64 // 1 for each source that it is part of
-	responses              []response
-	unharmedUpTo           float64 // pressure
-	urgency                int64
-	slowAt                 float64 // the speed below which it is slow; 0 without an SLA
+	cpu, cpuCap, bandwidth           float64
+	slowAt                           float64 // the speed below which it is slow; 0 without an SLA
+	memory                           float64
+	curves                           [roles]int32 // slots
+	tier                             planner.Tier
+	band                             uint8
+	pinned, task, answers, sensitive bool
+	varies                           bool // from replica to replica, so each has a [machine] with a demand of its own
+
+	memoryLimit int64
+	drawsAs     [planner.SourceCount]float64 // 1 for each source that it is part of
+	*sensitivity
+	unharmedUpTo float64 // pressure
+	cpuWeight    float64
+	urgency      int64
 
 	network, networkWeight       float64
-	gpu, gpuWeight, gpuBandwidth float64 // on each of its devices
+	gpu, gpuWeight, gpuBandwidth float64  // on each of its devices
+	_                            [3]int64 // fills the third line
+}
+
+type sensitivity struct{ responses []response }
+
+func (e *engine) demandOf(workload int32) *demand { return &e.demandList[e.workloads[workload].demand] }
+
+func (e *engine) compileDemands() {
+	sensitivities := make([]sensitivity, 1+len(e.plan.Sensitivities)) // the first is none
+	for i := range e.plan.Sensitivities {
+		sensitivities[1+i].responses = responsesOf(&e.plan.Sensitivities[i])
+	}
+	var demands catalogue[demand]
+	for i := range e.workloads {
+		w := &e.workloads[i]
+		if d := newDemand(w, &sensitivities[1+w.Sensitivity]); w.dividesLoad { // it will get slots of its own
+			w.demand = demands.add(&d)
+		} else {
+			w.demand = demands.number(&d)
+		}
+	}
+	e.demandList = demands.items
 }
 
 // response is one curve of a sensitivity.
@@ -43,11 +67,11 @@ func (w *workload) curveSlots() [roles]int32 {
 	return [roles]int32{curveSlot(w.Curve), curveSlot(w.MemoryCurve), curveSlot(w.NetworkCurve), curveSlot(w.GPUCurve)}
 }
 
-func newDemand(w *workload) demand {
+func newDemand(w *workload, s *sensitivity) demand {
 	d := demand{
 		cpu: w.Use(planner.CPU), cpuCap: float64(w.Request[planner.CPU]), cpuWeight: float64(max(1, w.Request[planner.CPU])),
 		bandwidth: w.Bandwidth, memory: w.Use(planner.Memory), memoryLimit: w.MemoryLimit,
-		curves: w.curveSlots(), urgency: w.Tenure(), unharmedUpTo: never,
+		curves: w.curveSlots(), urgency: w.Tenure(), sensitivity: s, sensitive: len(s.responses) > 0, unharmedUpTo: unharmedUpTo(s.responses),
 		tier: w.Tier, band: w.shape.band, pinned: w.PinnedCPU, task: w.IsTask(), answers: w.Answers(),
 		networkWeight: float64(max(1, w.Request[planner.Network])),
 		gpu:           w.Use(planner.GPU) / float64(max(1, w.WholeGPUs())), gpuWeight: float64(min(w.Request[planner.GPU], planner.WholeGPU)), gpuBandwidth: w.GPUBandwidth,

@@ -138,7 +138,7 @@ func (e *engine) slowedByMoves() (slowed int) {
 		e.divide(&h, scratch)
 		for seat, r := range h.residents {
 			s := &scratch.seats[seat]
-			if isSlow := s.speed(s.bandwidthFactor(&scratch.pressure)) < s.slowAt; isSlow && r.culprit == 0 {
+			if isSlow := s.speed < s.slowAt; isSlow && r.culprit == 0 {
 				more[r.workload]++
 			} else if !isSlow && r.culprit != 0 {
 				more[r.workload]--

@@ -86,7 +86,7 @@ func (e *engine) expose(h *host) {
 			held[0].replicas++
 			continue
 		}
-		x := exposed{replicas: 1, speed: w.seats[i].bandwidthFactor(&w.pressure)}
+		x := exposed{replicas: 1, speed: w.seats[i].factor}
 		for source := range planner.SourceCount {
 			x.felt[source] = max(0, w.pressure.felt(&w.seats[i], source))
 		}

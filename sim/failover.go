@@ -31,7 +31,7 @@ func (e *engine) failOver() (started bool) {
 		}
 		s := e.workloads[e.replicas[id].workload].shape
 		now := situation{poolChanges: s.pool.changes, memory: e.memoryNow(s)}
-		if now == s.noFailoverIn || e.ownRefusal(s) != planner.NotWaiting || s.touchesGuarantee() || e.ctx.Err() != nil {
+		if now == s.noFailoverIn || e.ownRefusal(s) != planner.NotWaiting || s.touchesGuarantee() || e.cancelled() {
 			continue
 		}
 		h := e.hostPastRatio(s)

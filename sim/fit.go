@@ -75,7 +75,7 @@ func unless(ok bool, failed misfit) misfit {
 func (e *engine) misfit(s *shape, h *host, t *tally) misfit {
 	var failed misfit
 	for k, charge := range s.charge {
-		if charge > 0 && (charge > h.sellable[k]-t.sold[k] || s.request[k] > h.row.Capacity[k]) {
+		if charge > 0 && (charge > h.sellable[k]-t.sold[k] || float64(s.request[k]) > h.capacity[k]) {
 			failed |= lacksCPU << k
 		}
 	}
@@ -87,7 +87,7 @@ func (e *engine) misfit(s *shape, h *host, t *tally) misfit {
 		failed |= s.filter.misfit(h)
 	}
 	failed |= unless(t.memoryUse+e.memoryNow(s) <= h.memoryCeiling, memoryFull) |
-		unless(int(t.replicas) < h.row.MaxReplicas, atMaxReplicas) |
+		unless(int(t.replicas) < h.maxReplicas, atMaxReplicas) |
 		unless(s.maxPerHost == 0 || e.replicasOn(h, s.only) < s.maxPerHost, atMaxPerHost) |
 		unless(s.pool.Conflicts != planner.EnforceConflicts || s.traits.Shuns()&t.present() == 0, conflicting)
 	if s.onSpare {
@@ -167,6 +167,9 @@ func (e *engine) explainNoFit(s *shape) *NoFit {
 	counts, explained := make([]int, len(conditions)), &NoFit{Failed: []FailedOn{}, Gang: e.gangFit(s)}
 	var nearest miss
 	nearestGap := never
+	if e.cancelled() {
+		return explained
+	}
 	for _, index := range e.hostsWantedBy(s) {
 		h := &e.hosts[index]
 		explained.Hosts++

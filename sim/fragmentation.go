@@ -18,6 +18,7 @@ type fragmentation struct {
 	mixes      [][]mixTree // at the first of the hosts that are alike: one for each filter that admits it
 	resold     markSet     // hosts whose scraps are out of date
 	scraps     []scraps    // by host
+	latest     []scraps    // likewise, before they are in the total
 	total      scraps
 
 	exact           bool
@@ -42,7 +43,7 @@ func (s *scraps) add(other *scraps, times int64) {
 func (e *engine) compileFragmentation() {
 	e.fragments = fragmentation{
 		poolAskers: make([]askers, len(e.pools)), mixes: make([][]mixTree, len(e.hosts)), resold: newMarkSet(len(e.hosts)),
-		scraps: make([]scraps, len(e.hosts)), exact: len(e.replicas) <= replicasForExactFragmentation, nextMoment: e.fragmentationMoment(0),
+		scraps: make([]scraps, len(e.hosts)), latest: make([]scraps, len(e.hosts)), exact: len(e.replicas) <= replicasForExactFragmentation, nextMoment: e.fragmentationMoment(0),
 	}
 	for i := range e.pools {
 		e.compileMixes(&e.pools[i])
@@ -63,6 +64,9 @@ func (e *engine) compileMixes(p *pool) {
 		leaves[s.filter] = append(leaves[s.filter], mixLeaf(s.charge, float64(s.slotEnd-s.slot)))
 	}
 	for _, s := range examples {
+		if e.cancelled() {
+			return
+		}
 		tree, hosts := newMixTree(leaves[s.filter]), p.hosts
 		if f.poolAskers[p.index].add(&tree[1].askers); s.filter != nil {
 			hosts = e.hostsToFilter(s)
@@ -95,9 +99,10 @@ func (e *engine) weighFragments(until float64) {
 	if weight == 0 {
 		return
 	}
+	e.eachHost(f.resold.list, func(e *engine, h *host, _ *worker) { e.fragments.latest[h.index] = e.scrapsOn(h) }, forPlacing)
 	for _, index := range f.resold.list {
 		f.total.add(&f.scraps[index], -1)
-		f.scraps[index] = e.scrapsOn(&e.hosts[index])
+		f.scraps[index] = f.latest[index]
 		f.total.add(&f.scraps[index], 1)
 	}
 	f.resold.clear()
@@ -110,7 +115,7 @@ func (e *engine) weighFragments(until float64) {
 }
 
 func (e *engine) scrapsOn(h *host) (s scraps) {
-	if h.state != planner.Active {
+	if h.state != planner.Active || e.cancelled() {
 		return s
 	}
 	all, free := &e.fragments.poolAskers[h.pool.index], h.room(0)

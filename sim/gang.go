@@ -112,8 +112,8 @@ func (e *engine) hasRoomFor(s *shape, replicas int64) bool {
 	if len(p.hosts) == 0 {
 		return false
 	}
-	if s.reach > 0 && (len(p.borrowers) > 0 || p.ranker != nil && p.ranker.linked != nil) {
-		return true // a victim may free a GPU or some latency on another host, which no count by host sees
+	if s.freesOtherHosts() {
+		return true
 	}
 	e.refreshPlacing(p)
 	x := e.newPreemption(s)

@@ -7,61 +7,65 @@ import (
 	"headroom/planner/gpu"
 )
 
-// host is one machine and what is on it.
+// host is one machine and what is on it. A large fleet does not fit in the cache, so the fields are
+// grouped by the sweep that reads them.
 type host struct {
-	residents []resident
-	stays     []stay // in step with residents
-	pool      *pool
-	row       *planner.HostRow
-	index     int32
-	leaf      int32 // its node in the pool's index
-	state     planner.HostState
-
-	// Copied from the row, which sharing would otherwise miss the cache for.
-	capacity [planner.KindCount]float64
-	speed    float64
-
-	sellable      planner.Amounts
-	memoryCeiling int64
-	tally
+	// Placing reads these.
+	sellable             planner.Amounts
+	perUnit              [2]float64 // 1 ÷ sellable, of CPU and of memory
+	scoredCPU, scoredMem int64      // sold, as the allocation score counts it
+	maxReplicas          int
+	memoryCeiling        int64
 	bands                []band
-	scoredCPU, scoredMem int64 // sold, as the allocation score counts it
-	gpuUsers, answerers  int32
-	largestCap           float64 // of the CPU of those that answer calls
-	unharmedUpTo         float64 // the pressure that slows none of its residents, while it is calm
-	calm                 bool    // since it was last shared nobody has come or gone, and all ran at full speed with no GPU or pinned core
-	overOwnLimit         bool    // some resident is
-	memoryFell           bool    // when it was last measured
+	tally
 
-	flow       flow
-	reported   flow    // the part of the pool's flow that is this host's
-	gpuWatts   float64 // above idle, as its GPUs' models have it
-	nextFinish float64
-	history    hostHistory
-	blames     map[blame]float64 // replica-seconds
+	// All sweeps read these.
+	residents    []resident
+	pool         *pool
+	reclaimer    *reclaimer // nil unless its pool reclaims
+	index        int32
+	leaf         int32 // its node in the pool's index
+	ownQueued    int32
+	state        planner.HostState
+	divided      bool // its GPUs are, by profile
+	overOwnLimit bool // some resident is
+	memoryFell   bool // when it was last measured
 
+	// Sharing reads these.
+	stays                             []stay                     // in step with residents
+	lodgers                           *lodgers                   // nil until it has to do with a machine
+	capacity                          [planner.KindCount]float64 // this and the next are its row's
+	speed                             float64
+	gpuUsers, networkUsers, answerers int32
+	largestCap                        float64      // of the CPU of those that answer calls
+	unharmedUpTo                      float64      // the pressure that slows none of its residents, while it is calm
+	calm                              bool         // since it was last shared nobody has come or gone, and all ran at full speed with no GPU or pinned core
+	unmeasured                        planner.Uses // of all that has run on it
+	flow                              flow
+	reported                          flow    // the part of the pool's flow that is this host's
+	gpuWatts                          float64 // above idle, as its GPUs' models have it
+	nextFinish                        float64
+	blames                            blames
+	history                           hostHistory
+
+	row       *planner.HostRow
 	events    []int32     // those now in force
-	reclaimer *reclaimer  // nil unless its pool reclaims
 	migTables []*migTable // by device; nil unless it shares by MIG
-	lodgers   *lodgers    // nil until it has to do with a machine
-
-	own        []int32 // its per_host replicas, in whatever state
-	ownQueued  int32
-	unmeasured planner.Uses // of all that has run on it
+	own       []int32     // its per_host replicas, in whatever state
 }
 
 // resident is a running replica. It is kept small, since every sweep over the hosts reads it.
 type resident struct {
 	workload int32
+	demand   int32
 	replica  int32
 	culprit  culprit // why it is slow; 0 if it is not
 }
 
-// stay is the rest of a resident, which only tasks and changes of culprit need.
+// stay is the rest of a resident, which only tasks need.
 type stay struct {
-	rate      float64 // a task's seconds of work each second
-	finishAt  float64
-	slowSince float64
+	rate     float64 // a task's seconds of work each second
+	finishAt float64
 }
 
 // tally is the part of a host that decides whether a replica fits. Preemption tries removals on a copy.
@@ -107,6 +111,21 @@ func most(a, b *room) room {
 	return room{max(a[0], b[0]), max(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3]), max(a[4], b[4])}
 }
 
+// setMost is [most] without a copy of the result, which the processor is slow to read back.
+func (r *room) setMost(a, b *room) {
+	r[0], r[1], r[2], r[3], r[4] = max(a[0], b[0]), max(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3]), max(a[4], b[4])
+}
+
+// setLeast is the like for [least], and reports whether it changed anything.
+func (r *room) setLeast(a, b *room) (changed bool) {
+	var differs int64
+	for i := range r {
+		value := min(a[i], b[i])
+		r[i], differs = value, differs|(value^r[i])
+	}
+	return differs != 0
+}
+
 func least(a, b *room) room {
 	return room{min(a[0], b[0]), min(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3]), min(a[4], b[4])}
 }
@@ -131,6 +150,8 @@ func (e *engine) compileHosts() {
 		p := &e.pools[row.Pool]
 		model := host{pool: p, row: row, state: planner.Decommissioned, sellable: p.Sellable(row.Capacity), memoryCeiling: p.MemoryCeiling(row), nextFinish: never}
 		model.speed, model.migTables = row.Speed, migTablesOf(row, migTables)
+		model.maxReplicas, model.divided = row.MaxReplicas, row.Sharing != planner.ByFraction
+		model.perUnit = [2]float64{1 / float64(model.sellable[planner.CPU]), 1 / float64(model.sellable[planner.Memory])}
 		for k, amount := range row.Capacity {
 			model.capacity[k] = float64(amount)
 		}
@@ -222,31 +243,31 @@ func (h *host) roomInto(free *room, reach uint8) {
 		*free = noRoom
 		return
 	}
-	for k := range h.sellable {
-		free[k] = h.sellable[k] - h.sold[k]
-	}
-	free[inUse] = h.memoryCeiling - h.memoryUse
+	cpu, memory, network, gpu := h.sellable[0]-h.sold[0], h.sellable[1]-h.sold[1], h.sellable[2]-h.sold[2], h.sellable[3]-h.sold[3]
+	unused := h.memoryCeiling - h.memoryUse
 	for i := range h.bands[:reach] {
-		free.add(&h.bands[i].total, 1)
+		total := &h.bands[i].total
+		cpu, memory, network, gpu, unused = cpu+total[0], memory+total[1], network+total[2], gpu+total[3], unused+total[inUse]
 	}
 	if reach == 0 && len(h.devices) > 0 {
-		// Empty devices add up, but the headroom of used ones does not.
-		var empty, largest int64
-		for i := range h.devices {
-			sold := h.devices[i].sold
-			left := h.pool.deviceSellable - sold
-			if sold == 0 {
-				empty += left
-			} else if h.migTables != nil && left > largest {
-				left = min(left, h.largestInstance(i))
-			}
-			largest = max(largest, left)
+		gpu = min(gpu, h.gpuRoom())
+	}
+	free[0], free[1], free[2], free[3], free[inUse] = max(0, cpu), max(0, memory), max(0, network), max(0, gpu), max(0, unused)
+}
+
+// gpuRoom is the most GPU that one replica could take. Empty devices add up, but the headroom of used ones does not.
+func (h *host) gpuRoom() int64 {
+	var empty, largest int64
+	for i := range h.devices {
+		sold := h.devices[i].sold
+		left := h.pool.deviceSellable - sold
+		empty += left * int64(oneIf(sold == 0))
+		if h.divided && h.migTables != nil && sold != 0 && left > largest {
+			left = min(left, h.largestInstance(i))
 		}
-		free[planner.GPU] = min(free[planner.GPU], max(empty, largest))
+		largest = max(largest, left)
 	}
-	for i := range free {
-		free[i] = max(0, free[i])
-	}
+	return max(empty, largest)
 }
 
 // replicasOn counts a workload's replicas on a host.

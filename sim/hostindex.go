@@ -39,6 +39,7 @@ func (e *engine) buildIndex(p *pool) {
 	}
 	p.layout.nodes = make([]layoutNode, treeSize(len(order)))
 	e.layOut(&p.layout, 1, order)
+	slices.SortFunc(p.layout.branches, func(a, b int32) int { return int(b - a) }) // the order in which they lie
 	var mostGPU int64 = 1
 	for _, index := range order {
 		mostGPU = max(mostGPU, e.hosts[index].sellable[planner.GPU])
@@ -63,9 +64,8 @@ func (e *engine) buildIndex(p *pool) {
 func (e *engine) layOut(l *layout, node int32, hosts []int32) {
 	if len(hosts) == 1 {
 		h := &e.hosts[hosts[0]]
-		perUnit := [2]float64{1 / float64(h.sellable[planner.CPU]), 1 / float64(h.sellable[planner.Memory])}
 		e.leafOf[h.index] = node
-		h.leaf, l.nodes[node] = node, layoutNode{h.index, h.index, perUnit, perUnit, len(h.devices) == 0}
+		h.leaf, l.nodes[node] = node, layoutNode{h.index, h.index, h.perUnit, h.perUnit, len(h.devices) == 0}
 		return
 	}
 	e.layOut(l, 2*node, hosts[:len(hosts)/2])

@@ -56,20 +56,23 @@ func (e *engine) judgeWorkloads(r *Result) {
 	for i := range e.workloads {
 		w, l, out := &e.workloads[i], e.settle(int32(i)), &r.Workloads[i]
 		e.describe(w, l, out)
-		out.Causes = append(e.waitCauses(w, l), e.slowCauses(blames[int32(i)])...)
+		out.Causes = append(e.waitCauses(w, l), e.slowCauses(blames.of(int32(i)))...)
 		slices.SortStableFunc(out.Causes, func(a, b Cause) int { return cmp.Compare(b.Seconds, a.Seconds) })
 		if w.HasSLA() && l.due > 0 {
 			violated, due = violated+l.violated(), due+l.due
 			e.judgeSLA(i, l, out)
 		}
-		if out.Shortage = l.availability.shortage(); out.Shortage != nil && !out.MissesSLA {
+		if l.promise != nil {
+			out.Shortage = l.availability.shortage()
+		}
+		if out.Shortage != nil && !out.MissesSLA {
 			out.WorstAt = out.Shortage.FewestAt
 		}
 		out.AtRisk = out.MissesSLA || out.Shortage != nil || out.MissedDeadlines > 0 || out.Stuck && !w.HasSLA()
 		if out.AtRisk {
 			r.Summary.WorkloadsAtRisk++
 			r.Summary.OK = false
-			if out.UnmeasuredUse = doubts.about(int32(i), blames[int32(i)], out); out.UnmeasuredUse != nil {
+			if out.UnmeasuredUse = doubts.about(int32(i), blames.of(int32(i)), out); out.UnmeasuredUse != nil {
 				r.Summary.AtRiskOnUnmeasured++
 			}
 		}

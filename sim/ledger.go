@@ -13,16 +13,37 @@ type ledger struct {
 	evictions, missedDeadlines, runsOver        int32
 
 	due, restartWait, queueWait, slowTime float64
-	covered                               float64 // waiting while other replicas carried the load
-	byReason                              reasonTimes
 	firstDue, firstStart, lastFinish      float64
+	mostAtOnce                            peak         // replicas waiting or slow
+	byReason                              *reasonTimes // nil until some time has passed in the queue of its shape
+	*promise                                           // nil unless it has an SLA or a min_available, or is load balanced
+}
 
+// promise is the part of a ledger that batch work seldom needs.
+type promise struct {
+	covered        float64 // waiting while other replicas carried the load
 	window         float64 // the number of the SLA window that holds since
 	inWindow, most windowTimes
 	worstWindow    float64
 	availability   *availability // nil without a min_available
-	mostAtOnce     peak          // replicas waiting or slow
 	heat           []float32     // replica-seconds waiting or slow, by heat bucket
+}
+
+func (e *engine) openLedgers() {
+	e.ledgers = make([]ledger, len(e.workloads))
+	for i := range e.ledgers {
+		l, w := &e.ledgers[i], &e.workloads[i]
+		if l.firstDue, l.firstStart = never, never; w.HasSLA() || w.LoadBalanced || w.MinAvailable > 0 {
+			l.promise = &promise{availability: availabilityOf(w)}
+		}
+	}
+}
+
+func (l *ledger) reasons() *reasonTimes {
+	if l.byReason == nil {
+		l.byReason = &reasonTimes{}
+	}
+	return l.byReason
 }
 
 // windowTimes is replica-seconds within one SLA window.
@@ -60,13 +81,13 @@ func (e *engine) enter(workload int32, from, to replicaState) {
 		l.firstStart = e.now
 	}
 	if to == queued {
-		w.shape.reasons.addTo(&l.byReason, e.now, -1)
-		e.crowd.gpus += w.Request[planner.GPU]
+		w.shape.reasons.addTo(l, e.now, -1)
+		e.crowd.gpus += w.shape.request[planner.GPU]
 	} else if from == queued {
-		w.shape.reasons.addTo(&l.byReason, e.now, 1)
-		e.crowd.gpus -= w.Request[planner.GPU]
+		w.shape.reasons.addTo(l, e.now, 1)
+		e.crowd.gpus -= w.shape.request[planner.GPU]
 	}
-	if change := isWaiting(to) - isWaiting(from); w.HasSLA() {
+	if change := isWaiting(to) - isWaiting(from); w.hasSLA {
 		e.crowd.waiting += change
 	} else {
 		e.crowd.backlog += change
@@ -87,20 +108,20 @@ func (e *engine) settle(workload int32) *ledger {
 	}
 	l.since = e.now
 	elapsed, due := e.now-from, float64(l.restarting+l.queued+l.running)
-	if l.due += due * elapsed; l.availability != nil {
+	if l.due += due * elapsed; l.promise != nil && l.availability != nil {
 		l.availability.judge(l, from, e.now)
 	}
 	l.restartWait += float64(l.restarting) * elapsed
 	l.queueWait += float64(l.queued) * elapsed
 	l.slowTime += float64(l.slow) * elapsed
 	violating := float64(l.restarting + l.queued + l.slow)
-	if waiting := float64(l.restarting + l.queued); waiting > 0 && l.running > 0 && e.workloads[workload].LoadBalanced {
+	if waiting := float64(l.restarting + l.queued); waiting > 0 && l.running > 0 && l.promise != nil && e.workloads[workload].LoadBalanced {
 		violating, l.covered = violating-waiting, l.covered+waiting*elapsed
 	}
 	if violating > l.mostAtOnce.value {
 		l.mostAtOnce = peak{violating, from}
 	}
-	if due > 0 && e.demands[workload].slowAt > 0 {
+	if due > 0 && l.promise != nil && e.demandOf(workload).slowAt > 0 {
 		l.judge(from, e.now, e.plan.Settings.SLAWindow.Seconds(), windowTimes{violating, due})
 		if violating > 0 && e.detail != nil {
 			l.foldHeat(e.detail.HeatGrid, from, e.now, violating)

@@ -74,8 +74,8 @@ func (e *engine) noteFronts() {
 	lines := e.lines[:0]
 	for _, p := range e.lines {
 		f := &p.line.front
-		seconds, byReason := float64(f.waiters)*(e.now-f.since), &e.ledgers[f.workload].byReason
-		if seconds > 0 {
+		if seconds := float64(f.waiters) * (e.now - f.since); seconds > 0 {
+			byReason := e.ledgers[f.workload].reasons()
 			byReason[f.reason-firstQueueReason] += seconds
 			byReason[planner.BehindEarlier-firstQueueReason] -= seconds
 		}

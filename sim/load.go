@@ -13,9 +13,7 @@ type loads struct {
 	staleLoads   markSet // workloads
 }
 
-func (w *workload) dividesLoad() bool { return w.Answers() || w.LoadBalanced }
-
-// divides reports whether such a service spreads one of its curves over the replicas that run.
+// divides reports whether a service that divides its load spreads one of its curves over the replicas that run.
 func (w *workload) divides(role int, curve int32) bool {
 	return role == forLoad || role != forMemory && curve != constant && !w.Answers()
 }
@@ -24,15 +22,15 @@ func (w *workload) divides(role int, curve int32) bool {
 func (e *engine) compileLoads() {
 	plan := e.plan
 	e.loads = loads{
-		qps: make([]float64, len(plan.Traffic)), calls: make([]float64, len(e.workloads)),
+		qps: make([]float64, len(plan.Traffic)), calls: make([]float64, len(e.workloads)*min(1, len(plan.CallGraphs))),
 		staleGraphs: newMarkSet(len(plan.CallGraphs)), staleLoads: newMarkSet(len(e.workloads)),
 	}
 	for i := range e.workloads {
-		if w := &e.workloads[i]; w.dividesLoad() {
+		if w := &e.workloads[i]; w.dividesLoad {
 			for role, slot := range w.curveSlots() {
 				if w.divides(role, slot) {
 					e.uses[slot].balanced = append(e.uses[slot].balanced, int32(i))
-					e.demands[i].curves[role] = int32(len(e.levels))
+					e.demandList[w.demand].curves[role] = int32(len(e.levels))
 					e.levels, e.uses = append(e.levels, 0), append(e.uses, curveUse{})
 				}
 			}
@@ -91,7 +89,7 @@ func (e *engine) divideLoads() {
 	for _, index := range e.staleLoads.list {
 		for role, curve := range e.workloads[index].curveSlots() {
 			if e.workloads[index].divides(role, curve) {
-				e.setLoad(role, e.demands[index].curves[role], e.loadOn(index, curve))
+				e.setLoad(role, e.demandOf(index).curves[role], e.loadOn(index, curve))
 			}
 		}
 		if e.workloads[index].Answers() {
@@ -106,9 +104,9 @@ func (e *engine) setLoad(role int, slot int32, load float64) {
 		return
 	}
 	e.levels[slot] = load
-	for _, id := range e.uses[slot].followers[role] {
-		if e.changedHosts.add(e.replicas[id].host); e.reclaims && role == forLoad {
-			h := &e.hosts[e.replicas[id].host]
+	for _, f := range e.uses[slot].followers[role] {
+		if e.changedHosts.add(f.host); e.reclaims && role == forLoad {
+			h := &e.hosts[f.host]
 			e.useChanged(h)
 			h.loadChanged()
 		}

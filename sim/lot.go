@@ -38,9 +38,10 @@ type lotNode struct {
 	head  int32  // the first waiter parked below, or none
 	top   int64  // the highest standing parked below
 	shape *shape // at a leaf
+	party
 }
 
-var vacant = lotNode{least: room{math.MaxInt64, math.MaxInt64, math.MaxInt64, math.MaxInt64, math.MaxInt64}, draws: anyDraw, head: none, top: math.MinInt64}
+var vacant = lotNode{least: room{math.MaxInt64, math.MaxInt64, math.MaxInt64, math.MaxInt64, math.MaxInt64}, draws: anyDraw, head: none, top: math.MinInt64, party: party{members: none}}
 
 func (e *engine) needAt(s *shape, o obstacle) room {
 	switch request, charge := e.asked(s); {
@@ -72,10 +73,10 @@ func (e *engine) lotFor(s *shape, o obstacle) *lot {
 		home = &s.pool.salesLots[0][s.reach]
 	}
 	if *home == nil {
-		var members []lotNode
+		var members []*lotNode
 		for _, other := range candidates {
 			if o == quotaRoom || o == anyFit || other.reach == s.reach && (o == hostRoom && other.onSpare == onSpare || o == salesRoom && (other.tier == planner.OnlineCritical) == critical) {
-				members = append(members, lotNode{least: e.needAt(other, o), shape: other})
+				members = append(members, &lotNode{least: e.needAt(other, o), shape: other, party: e.partyAt(other, o)})
 			}
 		}
 		*home = &lot{obstacle: o, pool: s.pool, quota: s.quota, reach: s.reach, critical: critical, onSpare: onSpare, nodes: slices.Repeat([]lotNode{vacant}, treeSize(len(members)))}
@@ -84,37 +85,61 @@ func (e *engine) lotFor(s *shape, o obstacle) *lot {
 	return *home
 }
 
+// A lot's dimensions are those of a room, and then those of a party.
+const lotDimensions = len(room{}) + 2
+
+func (n *lotNode) along(dimension int) int64 {
+	switch dimension - len(room{}) {
+	case 0:
+		return int64(n.members)
+	case 1:
+		return int64(n.perHost)
+	}
+	return n.least[dimension]
+}
+
 // split halves the members by the next dimension in which they differ.
-func (l *lot) split(node int32, members []lotNode, dimension int) {
+func (l *lot) split(node int32, members []*lotNode, dimension int) {
 	if len(members) == 1 {
 		l.nodes[node].shape = members[0].shape
 		members[0].shape.leaves[l.obstacle] = node
 		return
 	}
-	for range len(room{}) {
-		if slices.ContainsFunc(members, func(m lotNode) bool { return m.least[dimension] != members[0].least[dimension] }) {
+	for range lotDimensions {
+		if slices.ContainsFunc(members, func(m *lotNode) bool { return m.along(dimension) != members[0].along(dimension) }) {
 			break
 		}
-		dimension = (dimension + 1) % len(room{})
+		dimension = (dimension + 1) % lotDimensions
 	}
-	slices.SortFunc(members, func(a, b lotNode) int { return cmp.Compare(a.least[dimension], b.least[dimension]) })
-	l.split(2*node, members[:len(members)/2], (dimension+1)%len(room{}))
-	l.split(2*node+1, members[len(members)/2:], (dimension+1)%len(room{}))
+	slices.SortFunc(members, func(a, b *lotNode) int { return cmp.Compare(a.along(dimension), b.along(dimension)) })
+	l.split(2*node, members[:len(members)/2], (dimension+1)%lotDimensions)
+	l.split(2*node+1, members[len(members)/2:], (dimension+1)%lotDimensions)
 }
 
-func (l *lot) set(s *shape, need room, head int32) {
-	node := s.leaves[l.obstacle]
-	leaf := &l.nodes[node]
-	if leaf.least, leaf.draws, leaf.head, leaf.top = need, s.draws(), head, s.standing; head == none {
-		leaf.draws, leaf.top = vacant.draws, vacant.top
-	}
-	for node /= 2; node > 0; node /= 2 {
-		a, b := &l.nodes[2*node], &l.nodes[2*node+1]
-		joined := lotNode{least: least(&a.least, &b.least), draws: a.draws.least(b.draws), head: min(a.head, b.head), top: max(a.top, b.top)}
-		if joined == l.nodes[node] {
+// put parks a shape with waiters in the lot, or follows its first waiter.
+func (e *engine) put(l *lot, s *shape) {
+	leaf := &l.nodes[s.leaves[l.obstacle]]
+	leaf.least, leaf.draws, leaf.head, leaf.top, leaf.party = e.needAt(s, l.obstacle), s.draws(), s.head, s.standing, e.partyAt(s, l.obstacle)
+	l.rejoin(s)
+}
+
+func (l *lot) remove(s *shape) {
+	leaf := &l.nodes[s.leaves[l.obstacle]]
+	*leaf = vacant
+	leaf.shape = s
+	l.rejoin(s)
+}
+
+// rejoin brings the bounds above a shape up to date.
+func (l *lot) rejoin(s *shape) {
+	for node := s.leaves[l.obstacle] / 2; node > 0; node /= 2 {
+		a, b, n := &l.nodes[2*node], &l.nodes[2*node+1], &l.nodes[node]
+		draws, head, top := a.draws.least(b.draws), min(a.head, b.head), max(a.top, b.top)
+		members, perHost := min(a.members, b.members), max(a.perHost, b.perHost)
+		if !n.least.setLeast(&a.least, &b.least) && head == n.head && top == n.top && draws == n.draws && members == n.members && perHost == n.perHost {
 			return
 		}
-		l.nodes[node] = joined
+		n.draws, n.head, n.top, n.party = draws, head, top, party{members: members, perHost: perHost}
 	}
 }
 
@@ -130,7 +155,7 @@ func (e *engine) park(s *shape, o obstacle) {
 		return
 	}
 	s.lot = e.lotFor(s, o)
-	s.lot.set(s, e.needAt(s, o), s.head)
+	e.put(s.lot, s)
 	if o != quotaRoom {
 		s.pool.parked++
 	}
@@ -167,7 +192,7 @@ func (e *engine) unpark(s *shape) {
 	if s.lot.obstacle != quotaRoom {
 		s.pool.parked--
 	}
-	s.lot.set(s, vacant.least, none)
+	s.lot.remove(s)
 	s.lot = nil
 }
 
@@ -251,7 +276,7 @@ func (e *engine) firstFor(o opening) turn {
 func (x *lookup) visit(node int32) {
 	nodes := x.found.lot.nodes
 	n := &nodes[node]
-	if n.head >= x.found.replica || !x.holds(n) || n.draws.exceed(x.bears) {
+	if n.head >= x.found.replica || !x.holds(n) || n.draws.exceed(x.bears) || !x.maySeat(x.found.lot, n) {
 		return
 	}
 	if n.shape != nil {
@@ -271,7 +296,7 @@ func (x *lookup) visit(node int32) {
 // wakeSuited wakes every shape below the node that the opening suits.
 func (e *engine) wakeSuited(o opening, free *room, node int32) {
 	switch n := &o.lot.nodes[node]; {
-	case n.head == none || !free.holds(&n.least):
+	case n.head == none || !free.holds(&n.least) || !e.maySeat(o.lot, n):
 	case n.shape == nil:
 		e.wakeSuited(o, free, 2*node)
 		e.wakeSuited(o, free, 2*node+1)

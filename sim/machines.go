@@ -64,8 +64,8 @@ type machines struct {
 func (e *engine) compileMachines() {
 	hosts := 0
 	for i := range e.workloads {
-		if w := &e.workloads[i]; e.demands[i].varies {
-			w.machines, e.anyMachines, hosts = make([]*machine, w.Runs*int(w.perRun)), true, len(e.hosts)
+		if w := &e.workloads[i]; e.demandList[w.demand].varies {
+			w.track().machines, e.anyMachines, hosts = make([]*machine, w.Runs*int(w.perRun)), true, len(e.hosts)
 		}
 	}
 	e.stepEnds = newTimers(hosts)
@@ -115,7 +115,7 @@ func (e *engine) machineOf(id int32) *machine {
 // boot readies the machine of a replica that has just started.
 func (e *engine) boot(id int32, h *host) {
 	m, r := e.machineOf(id), &e.replicas[id]
-	m.host, m.demand, m.nextEnd = h, e.demands[r.workload], never
+	m.host, m.demand, m.nextEnd = h, *e.demandOf(r.workload), never
 	if m.gpuHost == nil {
 		m.gpuHost, m.devices, m.slots = h, r.devices, r.slots
 	} else {

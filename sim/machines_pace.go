@@ -141,7 +141,7 @@ func (e *engine) noteGrants(h *host, w *worker) {
 	for i := range w.seats {
 		if s := &w.seats[i]; s.varies {
 			m := e.machineOf(h.residents[i].replica)
-			m.corePace = ratio(s.cpu, float64(m.In(planner.Local))*millicoresPerCore) * s.bandwidthFactor(&w.pressure) * h.speed
+			m.corePace = ratio(s.cpu, float64(m.In(planner.Local))*millicoresPerCore) * s.factor * h.speed
 		}
 	}
 	for i := 0; h.gpuUsers > 0 && i < len(w.users); i++ {
@@ -160,7 +160,7 @@ func (e *engine) paceMachines() {
 		}
 		e.paceOn(h)
 		for _, m := range h.lodgers.lent {
-			if !e.changedHosts.marked[m.host.index] {
+			if !e.changedHosts.has(m.host.index) {
 				e.paceOn(m.host)
 			}
 		}

@@ -133,7 +133,7 @@ func (e *engine) weighUtilization(p *pool, m *poolMargin) {
 		m.want -= own.want
 		own.want, own.stale = 0, false
 		for i := range h.residents {
-			d := &e.demands[h.residents[i].workload]
+			d := &e.demandList[h.residents[i].demand]
 			if d.varies {
 				d = &e.machineOf(h.residents[i].replica).demand
 			}

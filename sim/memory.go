@@ -14,7 +14,7 @@ func (e *engine) evictForMemory() {
 		return
 	}
 	slices.Sort(hosts)
-	e.eachHost(hosts, (*engine).measureMemory)
+	e.eachHost(hosts, (*engine).measureMemory, forMeasuring)
 	for _, index := range hosts {
 		h := &e.hosts[index]
 		if h.memoryFell {
@@ -23,7 +23,7 @@ func (e *engine) evictForMemory() {
 		e.reviewOwn(h)
 		h.reindex()
 		e.useChanged(h)
-		e.changedHosts.add(index)
+		e.changedHosts.addLightly(index)
 		if h.overOwnLimit {
 			for _, v := range e.inEvictionOrder(h) {
 				if v.MemoryInUse > v.shape.memoryLimit {
@@ -31,7 +31,7 @@ func (e *engine) evictForMemory() {
 				}
 			}
 		}
-		for e.takeMemoryBack(h); h.memoryUse > h.memoryCeiling; {
+		for e.takeMemoryBack(h); h.memoryUse > h.memoryCeiling && !e.cancelled(); {
 			e.evict(e.firstToEvict(h), planner.MemoryPressure, none)
 		}
 	}
@@ -41,9 +41,9 @@ func (e *engine) evictForMemory() {
 
 func (e *engine) measureMemory(h *host, _ *worker) {
 	var byBand [maxBands]int64
-	over := false
-	for i := range h.residents {
-		d := &e.demands[h.residents[i].workload]
+	over, demands := false, e.demandList
+	for _, r := range h.residents {
+		d := &demands[r.demand]
 		use := e.memoryOf(d)
 		byBand[d.band%maxBands] += use
 		if use > d.memoryLimit {
@@ -70,13 +70,13 @@ func (e *engine) firstToEvict(h *host) int32 {
 	// The demands narrow it down to the least urgent and largest, without a look at any replica.
 	urgency, use := int64(math.MaxInt64), int64(0)
 	for i := range h.residents {
-		if d := &e.demands[h.residents[i].workload]; d.urgency < urgency || d.urgency == urgency && e.memoryOf(d) > use {
+		if d := &e.demandList[h.residents[i].demand]; d.urgency < urgency || d.urgency == urgency && e.memoryOf(d) > use {
 			urgency, use = d.urgency, e.memoryOf(d)
 		}
 	}
 	var first victim
 	for i := range h.residents {
-		if d := &e.demands[h.residents[i].workload]; d.urgency == urgency && e.memoryOf(d) == use {
+		if d := &e.demandList[h.residents[i].demand]; d.urgency == urgency && e.memoryOf(d) == use {
 			if v := e.victim(&h.residents[i]); first.Workload == nil || evictionOrder(v, first) < 0 {
 				first = v
 			}

@@ -10,18 +10,29 @@ import (
 
 // worker is one goroutine's scratch space for working on hosts.
 type worker struct {
-	seats        []seat
-	pressure     pressure // on the host that the seats are of
-	claims       []claim
-	users        []gpuUser
-	asks         []gpuAsk    // of the device last divided
-	networkLevel float64     // see [fairLevel]
-	slowed       []slowDelta // for the ledgers, which only the main goroutine writes
-	reshared     []int32     // services that answer calls, for the script likewise
-	greedy       int         // 1 + the seat that asks for all the CPU that it may; 0 for none
-	spare        *worker     // for trying that
-	awake        atomic.Bool
-	_            [64]byte // keeps workers off each other's cache lines
+	seats []seat
+	// Seats are picked without a branch, since the processor cannot guess which will be.
+	tasks, sensitive, picked []int32
+	scarce                   bool     // some seat may get less CPU or network than it wants
+	pressure                 pressure // on the host that the seats are of
+	claims                   []claim
+	users                    []gpuUser
+	asks                     []gpuAsk    // of the device last divided
+	networkLevel             float64     // see [fairLevel]
+	slowed                   []slowDelta // for the ledgers, which only the main goroutine writes
+	reshared                 []int32     // services that answer calls, for the script likewise
+	greedy                   int         // 1 + the seat that asks for all the CPU that it may; 0 for none
+	spare                    *worker     // for trying that
+	fetched                  byte        // keeps the compiler from dropping the reads of [engine.fetch]
+	awake                    atomic.Bool
+	_                        [64]byte // keeps workers off each other's cache lines
+}
+
+// grow makes room for so many seats.
+func (w *worker) grow(seats int) {
+	if cap(w.seats) < seats {
+		w.seats, w.tasks, w.sensitive, w.picked = make([]seat, 2*seats), make([]int32, 2*seats), make([]int32, 2*seats), make([]int32, 2*seats)
+	}
 }
 
 type slowDelta struct{ workload, change int32 }
@@ -38,6 +49,7 @@ var hostsForParallel = 400
 type sweep struct {
 	hosts     []int32
 	work      func(*engine, *host, *worker)
+	reads     reads
 	stretches []stretch
 	left      atomic.Int64
 }
@@ -49,14 +61,14 @@ type stretch struct {
 
 // eachHost works on the given hosts, on several cores if there are enough. The work must write only
 // to its own host, that host's replicas, and the worker.
-func (e *engine) eachHost(hosts []int32, work func(*engine, *host, *worker)) {
-	if len(hosts) < hostsForParallel || len(e.workers) == 1 {
+func (e *engine) eachHost(hosts []int32, work func(*engine, *host, *worker), reads reads) {
+	if len(hosts) < hostsForParallel {
 		for _, index := range hosts {
 			work(e, &e.hosts[index], &e.workers[0])
 		}
 		return
 	}
-	s := &sweep{hosts: hosts, work: work, stretches: make([]stretch, min(len(e.workers), 2*len(hosts)/hostsForParallel))}
+	s := &sweep{hosts: hosts, work: work, reads: reads, stretches: make([]stretch, min(len(e.workers), 2*len(hosts)/hostsForParallel))}
 	s.left.Store(int64(len(hosts)))
 	e.sweep.Store(s)
 	for i := 1; i < len(s.stretches); i++ {
@@ -104,6 +116,7 @@ func (e *engine) drain(s *sweep, own int) {
 				break
 			}
 			batch := s.hosts[first:min(first+hostBatch, to)]
+			e.workers[own].fetched += e.fetch(batch, s.reads)
 			for _, index := range batch {
 				s.work(e, &e.hosts[index], &e.workers[own])
 			}

@@ -14,11 +14,14 @@ type placeNode struct {
 	spareLeft           [planner.SpareKinds]int32 // the most reclaimed CPU and memory unsold
 	profiles            profileSet
 	common              planner.Traits // those present on every host
+	series              uint64         // the searches that found the next; 0 once a host below changes
+	found               merit          // a tighter bound than the rest gives
 }
 
 func (*engine) setPlaceLeaf(h *host, _ *worker) {
 	l, n := &h.pool.layout, &h.pool.placing.nodes[h.leaf]
-	if h.roomInto(&n.room, 0); !n.room.holds(&h.pool.smallest) || int(h.replicas) >= h.row.MaxReplicas && len(h.pool.borrowers) == 0 {
+	n.series = 0
+	if h.roomInto(&n.room, 0); !n.room.holds(&h.pool.smallest) || int(h.replicas) >= h.maxReplicas && len(h.pool.borrowers) == 0 {
 		*n = placeNode{room: noRoom, leastLoad: never, leastSlack: never, common: math.MaxUint8}
 		return
 	}
@@ -26,10 +29,10 @@ func (*engine) setPlaceLeaf(h *host, _ *worker) {
 		left := h.spareLeft(&h.tally)
 		n.spareLeft = [...]int32{int32(left[planner.CPU]), int32(left[planner.Memory])}
 	}
-	if h.row.Sharing != planner.ByFraction {
+	if h.divided {
 		n.profiles = h.openProfiles()
 	}
-	perUnit := &l.nodes[h.leaf].leastPerUnit
+	perUnit := &h.perUnit
 	n.leastLoad = float64(h.scoredCPU)*perUnit[0] + float64(h.scoredMem)*perUnit[1]
 	n.mostLoad, n.leastSlack, n.common = n.leastLoad, never, h.present()
 	if n.room[planner.GPU] > 0 {
@@ -38,12 +41,10 @@ func (*engine) setPlaceLeaf(h *host, _ *worker) {
 }
 
 func joinPlace(a, b, n *placeNode) {
-	for i := range n.room {
-		n.room[i] = max(a.room[i], b.room[i])
-	}
-	n.profiles = a.profiles | b.profiles
+	n.room.setMost(&a.room, &b.room)
+	n.profiles, n.series = a.profiles|b.profiles, 0
 	n.common, n.spareLeft = a.common&b.common, [...]int32{max(a.spareLeft[0], b.spareLeft[0]), max(a.spareLeft[1], b.spareLeft[1])}
-	n.leastLoad, n.mostLoad, n.leastSlack = min(a.leastLoad, b.leastLoad), max(a.mostLoad, b.mostLoad), min(a.leastSlack, b.leastSlack)
+	n.leastLoad, n.mostLoad, n.leastSlack = lesser(a.leastLoad, b.leastLoad), greater(a.mostLoad, b.mostLoad), min(a.leastSlack, b.leastSlack)
 }
 
 // scored is a charge as the allocation score counts it: asking for nothing still takes something.
@@ -58,11 +59,10 @@ func (s *shape) scored() (cpu, memory int64) {
 	return cpu, memory
 }
 
-// merit ranks hosts for one replica. Lower is better, field by field.
+// merit ranks hosts for one replica. Lower is better: by rank, then score, then turn.
 type merit struct {
-	rank  int32
-	score float64
-	turn  int32
+	score      float64
+	rank, turn int32
 }
 
 var noMerit = merit{rank: none}
@@ -104,6 +104,7 @@ type placement struct {
 	policy                     planner.Policy
 	packs, spreads, avoidsGPUs bool
 
+	series    uint64 // 0 if it can use nothing that earlier searches found
 	best      *host
 	bestMerit merit
 }
@@ -153,12 +154,51 @@ func (x *placement) run() {
 		}
 	default:
 		x.refreshPlacing(p)
-		x.visit(1, x.bound(1))
+		x.joinSeries()
+		x.visit(1, x.tightBound(1))
 	}
 }
 
+// series is a run of searches that rank the hosts alike, as those for one workload's replicas do.
+// The emptiest hosts are often those that fit least, so a first search has to look at hundreds of
+// nodes. The next need look again only where a host has changed.
+type series struct {
+	query
+	number uint64
+}
+
+type query struct {
+	shape    *shape
+	workload int32 // if it matters where its replicas are
+	need     room
+	shuns    planner.Traits
+	admitted *nodeSet
+}
+
+func (x *placement) joinSeries() {
+	if x.policy == planner.RoundRobin || x.within.domains != nil || x.shape.skew != nil { // one start moves the merit of other hosts
+		x.series = 0
+		return
+	}
+	q := query{x.shape, none, x.need, x.shuns, x.admitted}
+	if x.spreads || x.spread != nil {
+		q.workload = x.workload
+	}
+	if last := &x.lastSeries; last.query != q {
+		last.query, last.number = q, last.number+1
+	}
+	x.series = x.lastSeries.number
+}
+
+func (x *placement) tightBound(node int32) merit {
+	if n := &x.pool.placing.nodes[node]; n.series == x.series && x.series != 0 {
+		return n.found
+	}
+	return x.bound(node)
+}
+
 func (e *engine) refreshPlacing(p *pool) {
-	e.eachHost(p.placing.stale, (*engine).setPlaceLeaf)
+	e.eachHost(p.placing.stale, (*engine).setPlaceLeaf, forPlacing)
 	p.placing.refresh(e, &p.layout, joinPlace)
 }
 
@@ -205,27 +245,40 @@ func (x *placement) bound(node int32) merit {
 	return m
 }
 
-func (x *placement) visit(node int32, bound merit) {
+// visit looks below a node, and returns its bound as tight as what it has seen allows.
+func (x *placement) visit(node int32, bound merit) merit {
 	if bound.rank == none || !bound.beats(x.bestMerit) {
-		return
+		return bound
 	}
 	if fixed := &x.pool.layout.nodes[node]; fixed.isLeaf() {
-		h := &x.hosts[fixed.firstHost]
-		if x.spreads && x.spread == nil {
-			bound.rank += x.replicasOn(h, x.workload)
+		bound = x.judge(&x.hosts[fixed.firstHost], bound)
+	} else {
+		first, second := 2*node, 2*node+1
+		a, b := x.tightBound(first), x.tightBound(second)
+		if b.beats(a) {
+			first, second, a, b = second, first, b, a
 		}
-		if bound.beats(x.bestMerit) && x.misfit(x.shape, h, &h.tally) == 0 {
-			x.best, x.bestMerit = h, bound
+		if bound, b = x.visit(first, a), x.visit(second, b); b.beats(bound) {
+			bound = b
 		}
-		return
 	}
-	first, second := 2*node, 2*node+1
-	a, b := x.bound(first), x.bound(second)
-	if b.beats(a) {
-		first, second, a, b = second, first, b, a
+	n := &x.pool.placing.nodes[node]
+	n.series, n.found = x.series, bound
+	return bound
+}
+
+func (x *placement) judge(h *host, m merit) merit {
+	if x.spreads && x.spread == nil {
+		m.rank = x.bound(h.leaf).rank + x.replicasOn(h, x.workload)
 	}
-	x.visit(first, a)
-	x.visit(second, b)
+	if !m.beats(x.bestMerit) {
+		return m
+	}
+	if x.misfit(x.shape, h, &h.tally) != 0 {
+		return noMerit
+	}
+	x.best, x.bestMerit = h, m
+	return m
 }
 
 // spreadOf returns a large workload's replica counts by node, and nil for a small one. Without
@@ -241,7 +294,7 @@ func (e *engine) spreadOf(workload int32) []int32 {
 		for _, node := range p.layout.branches {
 			spread[node] = min(spread[2*node], spread[2*node+1])
 		}
-		w.spread = spread
+		w.track().spread = spread
 	}
 	return w.spread
 }

@@ -39,6 +39,7 @@ type pool struct {
 	sharedBands bool                                  // some band holds several standings
 	hostLots    [2 * (maxBands + 1)]*lot              // by reach, then by whether they run on spare
 	salesLots   [2][maxBands + 1]*lot                 // below critical and critical, by reach
+	largestGang int32
 	parked      int
 	opened      bool
 	openedHosts []int32 // in this instant, those that may take a parked shape

@@ -92,8 +92,8 @@ func (e *engine) dequeue(id int32, s *shape) {
 }
 
 func (e *engine) setHead(s *shape, id int32) {
-	if s.head = id; s.lot != nil {
-		s.lot.set(s, e.needAt(s, s.lot.obstacle), id)
+	if s.head = id; s.lot != nil && id != none {
+		e.put(s.lot, s)
 	} else if s.inLine && id != none {
 		s.pool.line.heads.set(s.place, float64(id))
 	}
@@ -155,9 +155,9 @@ func (e *engine) startAll() {
 // startWaiters makes passes over the waiters until one starts nothing. Only a release can let a
 // second pass start what the first could not, but for fifo lines and restless gangs.
 func (e *engine) startWaiters() {
-	for again := true; again; {
+	for again := true; again && !e.cancelled(); {
 		e.cursor, e.started = -1, false
-		for own := true; own; own = e.startNextOwn() {
+		for own := true; own && !e.cancelled(); own = e.startNextOwn() {
 			if e.queueRestarted(); e.reclaims {
 				e.measureSpares()
 			}
@@ -185,8 +185,8 @@ func (e *engine) startWaiters() {
 
 func (e *engine) pass() {
 	e.inPass = true
-	for tried := 1; len(e.turns) > 0; tried++ {
-		if tried%1024 == 0 && e.ctx.Err() != nil {
+	for len(e.turns) > 0 {
+		if e.cancelled() {
 			e.turns = nil
 			break
 		}
@@ -302,7 +302,8 @@ func (e *engine) open(o opening) {
 
 // With more hosts than this to offer at once, they would keep finding the same waiter. Their
 // shapes are woken instead, and search the index.
-const manyHosts = 24
+// A gang frees many at once, and the next takes them all.
+func (p *pool) manyHosts() int { return 24 + 4*min(int(p.largestGang), 128) }
 
 // openFreed turns what was freed into openings.
 func (e *engine) openFreed() {
@@ -319,6 +320,9 @@ func (e *engine) openFreed() {
 		}
 	}
 	for _, index := range e.freedHosts.list {
+		if e.cancelled() {
+			break
+		}
 		e.wakeBorrowers(&e.hosts[index])
 		e.openHost(&e.hosts[index])
 	}
@@ -331,7 +335,7 @@ func (e *engine) openHost(h *host) {
 	for _, l := range p.hostLots[:2*(len(p.bandFloors)+1)] {
 		switch o := (opening{l, h}); {
 		case !l.occupied():
-		case len(p.openedHosts) >= manyHosts && !e.inPass:
+		case len(p.openedHosts) >= p.manyHosts() && !e.inPass:
 			free := e.roomIn(o)
 			e.wakeSuited(o, &free, 1)
 		case e.offer(o) || e.inPass: // a waiter that this pass has gone by may want it in the next

@@ -34,8 +34,8 @@ type ranker struct {
 	fits fitWatch
 }
 
-// compileRankers gives its ranker to each pool that needs one, and their workloads a profile.
-func (e *engine) compileRankers() {
+// compileRankers gives its ranker to each pool that needs one. It returns what their policies know of the workloads.
+func (e *engine) compileRankers() *policy.Set {
 	set := policy.NewSet(e.plan)
 	for i := range e.pools {
 		p := &e.pools[i]
@@ -53,11 +53,7 @@ func (e *engine) compileRankers() {
 		}
 		p.ranker, e.rankers = r, append(e.rankers, r)
 	}
-	for i := range e.workloads {
-		if w := &e.workloads[i]; e.pools[w.Pool].ranker != nil {
-			w.profile = set.Replica(int32(i))
-		}
-	}
+	return set
 }
 
 // fitTo sizes the ranker for its pool's layout.
@@ -74,7 +70,7 @@ func (r *ranker) fitTo(l *layout) {
 // weight puts the waiters of one tier and priority in order, before their start does.
 func (w *workload) weight() float64 {
 	if p := w.shape.pool; policy.LightestFirst(p.Policy) && p.Queue != planner.FIFO {
-		return w.profile.Draw
+		return w.shape.profile.Draw
 	}
 	return 0
 }
@@ -111,7 +107,7 @@ func (e *engine) showNow(h *host) *policy.Host {
 	}
 	view.MemoryInUse = h.memoryUse
 	for _, resident := range h.residents {
-		d := &e.demands[resident.workload]
+		d := &e.demandList[resident.demand]
 		view.CPUWanted += min(d.cpuCap, d.cpuWant(e.levels[d.curves[forLoad]], 1/h.speed))
 		if e.replicas[resident.replica].since > e.now-instant {
 			view.Arrivals++
@@ -191,7 +187,7 @@ func (s *shape) draws() draws {
 	return d
 }
 
-func (d draws) least(other draws) draws { return draws{min(d[0], other[0]), min(d[1], other[1])} }
+func (d draws) least(other draws) draws { return draws{lesser(d[0], other[0]), lesser(d[1], other[1])} }
 
 func (d draws) exceed(most draws) bool { return d[0] > most[0] && d[1] > most[1] }
 

@@ -27,9 +27,12 @@ func (c *reasonClock) advance(now float64) {
 	c.since = now
 }
 
-func (c *reasonClock) addTo(times *reasonTimes, now, factor float64) {
-	c.advance(now)
-	for i, elapsed := range c.elapsed {
+func (c *reasonClock) addTo(l *ledger, now, factor float64) {
+	if c.advance(now); l.byReason == nil && c.elapsed == (reasonTimes{}) {
+		return
+	}
+	times := l.reasons()
+	for i, elapsed := range &c.elapsed {
 		times[i] += elapsed * factor
 	}
 }
@@ -55,7 +58,7 @@ func (e *engine) updateReasons() {
 	}
 	again := e.reconsidered[:0]
 	for _, s := range e.reconsidered {
-		if s.reasons.pending = false; s.head != none {
+		if s.reasons.pending = false; s.head != none && !e.cancelled() {
 			s.reasons.advance(e.now)
 			reason := e.clockedReason(s)
 			if s.reasons.current = uint8(reason - firstQueueReason); s.pool.mayDecline() && s.gang == nil {
@@ -152,9 +155,9 @@ func (e *engine) waitCauses(w *workload, l *ledger) []Cause {
 		}
 	}
 	add(planner.Restarting, planner.Restarting.String(), l.restartWait)
-	w.shape.reasons.addTo(&l.byReason, e.now, float64(l.queued))
+	w.shape.reasons.addTo(l, e.now, float64(l.queued))
 	var noRoom float64
-	for i, seconds := range l.byReason {
+	for i, seconds := range l.reasons() {
 		if reason := firstQueueReason + planner.WaitReason(i); reason >= planner.PoolSoldOut && reason <= planner.NoHostFits && !w.HasSLA() {
 			noRoom += seconds
 		} else {

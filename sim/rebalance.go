@@ -129,7 +129,7 @@ func (e *engine) check(b *balancer) {
 		x.measureSlack(b.pool)
 		for _, h := range overloaded {
 			for moved := true; moved; {
-				moved = e.strains[h.index].isOver() && e.ctx.Err() == nil && x.moveOneOff(h)
+				moved = e.strains[h.index].isOver() && !e.cancelled() && x.moveOneOff(h)
 			}
 			if len(e.moved) > measuredAt { // a move can only add slack to the host that it leaves
 				x.measureSlack(b.pool)
@@ -147,7 +147,7 @@ func (e *engine) check(b *balancer) {
 
 // strainOf is what a replica of a workload would want of a host.
 func (e *engine) strainOf(workload int32, h *host) planner.Spare {
-	return e.demandOn(&e.demands[workload], 1/h.speed)
+	return e.demandOn(e.demandOf(workload), 1/h.speed)
 }
 
 // relief is the moves of one check.
@@ -249,7 +249,7 @@ func (e *engine) welcomes(s *shape, h *host) bool {
 // migrate takes a running replica to another host, with its work so far.
 func (e *engine) migrate(id int32, from, to *host) {
 	r := &e.replicas[id]
-	if e.demands[r.workload].task {
+	if e.demandOf(r.workload).task {
 		r.workLeft = e.workLeft(id, &from.stays[r.seat])
 	}
 	started, left := r.since, append(e.left[id], from.index)

@@ -86,7 +86,7 @@ func (h *host) spareSales() spareSales {
 func (e *engine) onlineUse(h *host) (use planner.Spare) {
 	perSpeed := 1 / h.speed
 	for i := range h.residents {
-		if d := &e.demands[h.residents[i].workload]; d.tier != planner.Offline {
+		if d := &e.demandList[h.residents[i].demand]; d.tier != planner.Offline {
 			use.Add(new(e.demandOn(d, perSpeed)), 1)
 		}
 	}
@@ -150,7 +150,7 @@ func (e *engine) takeMemoryBack(h *host) {
 	if h.reclaimer == nil || h.memoryUse <= h.reclaimer.EvictAbove {
 		return
 	}
-	if !slices.ContainsFunc(h.residents, func(r resident) bool { return e.demands[r.workload].tier == planner.Offline }) {
+	if !slices.ContainsFunc(h.residents, func(r resident) bool { return e.demandList[r.demand].tier == planner.Offline }) {
 		return
 	}
 	for _, v := range e.inEvictionOrder(h) {

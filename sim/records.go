@@ -47,11 +47,7 @@ type crowd struct {
 
 func (e *engine) startRecords(options Options) {
 	e.conflictsSeen, e.hostNames = map[conflict]bool{}, make([]string, len(e.hosts))
-	e.ledgers = make([]ledger, len(e.workloads))
-	for i := range e.ledgers {
-		e.ledgers[i].firstDue, e.ledgers[i].firstStart = never, never
-		e.ledgers[i].availability = availabilityOf(&e.workloads[i])
-	}
+	e.openLedgers()
 	for i := range e.hosts {
 		e.hosts[i].history.peakMemory = -1
 	}

@@ -28,7 +28,7 @@ func (e *engine) rehearse(s *shape) bool {
 	lastChoice, changes, releases := p.lastChoice, p.changes, e.releases
 	e.moves = e.moves[:0]
 	id, end := s.head, e.endOfRun(s.head)
-	for ; id < end && e.ctx.Err() == nil; id = e.waiterFrom(s, e.slotOf(id)+1) {
+	for ; id < end && !e.cancelled(); id = e.waiterFrom(s, e.slotOf(id)+1) {
 		h := e.rehearseRoom(s, workload)
 		if h == nil {
 			break

@@ -50,17 +50,18 @@ type engine struct {
 	ctx          context.Context
 	now, horizon float64
 
-	hosts     []host
-	leafOf    []int32 // by host; the same as its leaf, in a slice that stays in the cache
-	pools     []pool
-	rankers   []*ranker
-	quotas    []quota
-	workloads []workload
-	demands   []demand // by workload
-	ledgers   []ledger // by workload
-	shapes    []shape
-	runs      []run
-	replicas  []replica // in the order that waiters are tried
+	hosts      []host
+	leafOf     []int32 // by host; the same as its leaf, in a slice that stays in the cache
+	pools      []pool
+	rankers    []*ranker
+	quotas     []quota
+	workloads  []workload
+	demandList []demand     // each once; see [engine.demandOf]
+	ledgers    []ledger     // by workload
+	followers  lists[int32] // by workload: those that are after it
+	shapes     []shape
+	runs       []run
+	replicas   []replica // in the order that waiters are tried
 
 	calendar
 	curves
@@ -78,7 +79,7 @@ type engine struct {
 	margins *margins // nil unless the options ask for them
 
 	finishes     timers  // by host: when its next task finishes
-	changedHosts markSet // whose shares must be worked out again
+	changedHosts markSet // whose shares must be worked out again; lightly, if only their memory use moved
 	memoryHosts  markSet // whose memory use must be checked
 	changedPools markSet
 	changedQuota markSet
@@ -88,6 +89,7 @@ type engine struct {
 	fault        planner.Problems // ends the replay
 	trial        trial
 	search       placement
+	lastSeries   series
 	brokenGangs  []int32 // runs that have just lost a member
 	reclaims     bool    // some pool does
 	staleSpares  markSet // hosts whose spare CPU and memory must be measured again
@@ -125,13 +127,11 @@ func (e *engine) play(progress func(share float64), stop func(next float64) bool
 		if e.step(); e.fault != nil {
 			return e.fault
 		}
-		if steps%16 == 0 || len(e.replicas) > 1e6 { // with so many, one step can take a second
-			if e.ctx.Err() != nil {
-				break
-			}
-			if progress != nil {
-				progress(e.now / e.horizon)
-			}
+		if e.cancelled() {
+			break
+		}
+		if progress != nil && (steps%16 == 0 || len(e.replicas) > 1e6) { // with so many, one step can take a second
+			progress(e.now / e.horizon)
 		}
 		next := e.nextChange()
 		e.look(next)
@@ -144,6 +144,9 @@ func (e *engine) play(progress func(share float64), stop func(next float64) bool
 	}
 	return e.ctx.Err()
 }
+
+// cancelled is asked in each loop that can take long. Leaving one early spoils the state, but nobody reads it then.
+func (e *engine) cancelled() bool { return e.ctx.Err() != nil }
 
 // step plays one instant, in the order that the model fixes.
 func (e *engine) step() {

@@ -29,6 +29,7 @@ type replica struct {
 	evicted       bool    // when it last stopped running
 	slots         uint8   // of its MIG instance
 	since         float64 // when it started or, once evicted, when it may queue again
+	slowSince     float64
 	workLeft      float64 // seconds; of a running task, right only while its rate is 0
 	devices       uint64
 }
@@ -53,13 +54,13 @@ func (e *engine) become(id int32, state replicaState) {
 		if e.left != nil {
 			delete(e.left, id)
 		}
-		if e.leaveHost(id); e.demands[r.workload].answers {
+		if e.leaveHost(id); e.demandOf(r.workload).answers {
 			e.noteStop(id, state == restarting)
 		}
 	case queued:
 		e.dequeue(id, s)
 	}
-	if e.enter(r.workload, r.state, state); e.workloads[r.workload].dividesLoad() {
+	if e.enter(r.workload, r.state, state); e.workloads[r.workload].dividesLoad {
 		e.replicasChanged(r.workload)
 	}
 	if e.logged != nil {
@@ -88,7 +89,7 @@ func (e *engine) settleOn(id int32, h *host) {
 		h.stays[r.seat].finishAt = e.now
 	}
 	e.follow(id)
-	if e.charge(r, h, 1); e.demands[r.workload].varies {
+	if e.charge(r, h, 1); e.demandOf(r.workload).varies {
 		e.boot(id, h)
 	}
 	if s.skew != nil {
@@ -104,7 +105,7 @@ func (e *engine) takeSeat(id int32, h *host) {
 		r.devices = e.devicesFor(s, h)
 		r.slots = slotsFor(s, h, r.devices)
 	}
-	h.residents, h.stays = append(h.residents, resident{workload: r.workload, replica: id}), append(h.stays, stay{finishAt: never})
+	h.residents, h.stays = append(h.residents, resident{workload: r.workload, demand: e.workloads[r.workload].demand, replica: id}), append(h.stays, stay{finishAt: never})
 }
 
 func (e *engine) leaveSeat(r *replica, h *host) {
@@ -116,12 +117,12 @@ func (e *engine) leaveHost(id int32) {
 	r := &e.replicas[id]
 	h := &e.hosts[r.host]
 	if h.residents[r.seat].culprit != 0 {
-		h.setCulprit(int(r.seat), 0, e.now)
+		e.setCulprit(h, int(r.seat), 0)
 		e.countSlow(r.workload, -1)
 	}
 	e.leaveSeat(r, h)
 	e.unfollow(id)
-	if e.charge(r, h, -1); e.demands[r.workload].varies {
+	if e.charge(r, h, -1); e.demandOf(r.workload).varies {
 		e.halt(id)
 	}
 	e.freeHost(h)
@@ -144,7 +145,11 @@ func (e *engine) charge(r *replica, h *host, times int64) {
 	if r.devices != 0 {
 		h.gpuUsers += int32(times)
 	}
-	if e.demands[r.workload].answers {
+	d := &e.demandList[w.demand]
+	if d.network > 0 {
+		h.networkUsers += int32(times)
+	}
+	if d.answers {
 		h.answerers, h.largestCap = h.answerers+int32(times), 0
 	}
 	if len(h.bands) > 0 {
@@ -156,7 +161,7 @@ func (e *engine) charge(r *replica, h *host, times int64) {
 			b.largest = room{}
 		}
 	}
-	if w.countOn(h, int32(times)); w.Spread != planner.NoSpread {
+	if w.countOn(h, int32(times)); w.spreads {
 		e.countInDomain(w, h, int32(times))
 	}
 	if s.skew != nil {
@@ -197,7 +202,7 @@ func (e *engine) evict(id int32, reason planner.EvictionReason, by int32) {
 	}
 	h := &e.hosts[r.host]
 	e.evictions = append(e.evictions, eviction{
-		time: e.now, replica: id, host: r.host, by: by, reason: reason, state: e.stateOf(h), use: e.memoryOf(&e.demands[r.workload]), hostUse: h.memoryUse,
+		time: e.now, replica: id, host: r.host, by: by, reason: reason, state: e.stateOf(h), use: e.memoryOf(e.demandOf(r.workload)), hostUse: h.memoryUse,
 	})
 	e.ledgers[r.workload].evictions++
 	e.become(id, restarting)
@@ -231,6 +236,7 @@ func (e *engine) finishTasks() {
 		e.finishes.set(h.index, never) // sharing the host again sets it
 		for i := len(h.residents) - 1; i >= 0; i-- {
 			if e.reached(h.stays[i].finishAt) {
+				e.fetchTask(&h.residents[i])
 				e.finishTask(h.residents[i].replica)
 			}
 		}
@@ -241,7 +247,7 @@ func (e *engine) finishTask(id int32) {
 	e.become(id, finished)
 	index := e.replicas[id].run
 	r := &e.runs[index]
-	if !(e.now < e.deadline(r)+instant) {
+	if e.workloads[r.workload].hasDeadline && !(e.now < e.deadline(r)+instant) {
 		e.ledgers[r.workload].missedDeadlines++
 	}
 	e.tasksFinished, e.makespan = e.tasksFinished+1, e.now

@@ -38,7 +38,7 @@ func (e *engine) noteShares(h *host, w *worker) {
 		if !s.answers {
 			continue
 		}
-		factor, cpu := s.bandwidthFactor(&w.pressure), e.cpuIfAsked(h, w, i, taken-s.takes())
+		factor, cpu := s.factor, e.cpuIfAsked(h, w, i, taken-s.takes())
 		share := requests.Share{
 			Cores: cpu / millicores, Pace: min(s.networkShare, s.gpuShare) * factor * s.gpuFactor * h.speed, Speed: h.speed,
 			Host: h.index, CPUTaker: planner.None, PaceTaker: planner.None,
@@ -74,7 +74,7 @@ func (e *engine) cpuIfAsked(h *host, w *worker, of int, taken float64) float64 {
 		w.spare = &worker{}
 	}
 	flow := h.flow
-	w.spare.seats, w.spare.greedy = append(w.spare.seats[:0], w.seats...), of+1
+	w.spare.greedy = of + 1
 	e.shareCPU(h, w.spare)
 	h.flow = flow
 	return w.spare.seats[of].cpu
@@ -102,7 +102,7 @@ func (e *engine) endScene() {
 		e.restaged.add(workload)
 	}
 	for _, workload := range e.restaged.list {
-		e.script.EndInstant(workload, e.now, e.calls[workload], e.reshared.marked[workload])
+		e.script.EndInstant(workload, e.now, e.calls[workload], e.reshared.has(workload))
 	}
 	e.restaged.clear()
 	e.reshared.clear()

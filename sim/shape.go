@@ -71,21 +71,24 @@ type shapeKey struct {
 	perHost, skewed bool
 }
 
-func (e *engine) compileShapes() {
-	indexOf, filters := map[shapeKey]int32{}, map[string]*hostFilter{}
+func (e *engine) compileShapes(profiles *policy.Set) {
+	filters := map[string]*hostFilter{}
 	shapeOf, examples := make([]int32, len(e.workloads)), []int32{}
-	var keys []shapeKey
+	var keys catalogue[shapeKey]
 	aversions := newAversions(e.plan)
 	for i := range e.workloads {
 		w := e.workloads[i].Workload
 		key := shapeKey{
 			request: w.Request, gpuMemory: w.GPUMemory, memoryUse: w.Use(planner.Memory), memoryLimit: w.MemoryLimit,
 			standing: e.pools[w.Pool].Standing(w), poolIndex: w.Pool, quotaIndex: w.Quota, memoryCurve: curveSlot(w.MemoryCurve),
-			tier: w.Tier, traits: w.Traits(), pinned: w.PinnedCPU, profile: e.workloads[i].profile, filter: filterOf(e.plan, w, aversions.of(w), filters),
+			tier: w.Tier, traits: w.Traits(), pinned: w.PinnedCPU, filter: filterOf(e.plan, w, aversions.of(w), filters),
 		}
 		key.gpuProfile, key.remote, key.inVM, key.preempts = w.GPUProfile, w.GPURemote, w.InVM(), w.Preempts
 		if key.preemptsBelow, key.perHost, key.skewed = key.standing, w.PerHost, w.HasSkew(); w.PerHost {
 			key.standing = unassailable
+		}
+		if e.pools[w.Pool].ranker != nil {
+			key.profile = profiles.Replica(int32(i))
 		}
 		if !w.Preempts {
 			key.preemptsBelow = math.MinInt64
@@ -94,15 +97,12 @@ func (e *engine) compileShapes() {
 		if w.MaxPerHost > 0 || w.Gang || key.perHost || key.skewed {
 			key.only, key.maxPerHost, key.isGang = int32(i), int32(w.MaxPerHost), w.Gang
 		}
-		index, known := indexOf[key]
-		if !known {
-			index = int32(len(keys))
-			indexOf[key], keys, examples = index, append(keys, key), append(examples, int32(i))
+		if shapeOf[i] = keys.number(&key); len(keys.items) > len(examples) {
+			examples = append(examples, int32(i))
 		}
-		shapeOf[i] = index
 	}
-	e.shapes = make([]shape, len(keys))
-	for i, key := range keys {
+	e.shapes = make([]shape, len(keys.items))
+	for i, key := range keys.items {
 		s, w := &e.shapes[i], e.workloads[examples[i]].Workload
 		*s = shape{shapeKey: key, index: int32(i), pool: &e.pools[w.Pool], wholeGPUs: w.WholeGPUs(), head: none}
 		if s.inVM { // it never comes to the pool's queue
@@ -122,6 +122,7 @@ func (e *engine) compileShapes() {
 		s.anyOf = s.profileBits()
 		if s.isGang {
 			s.gang = newGang(s, e.workloads[s.only].perRun)
+			s.pool.largestGang = max(s.pool.largestGang, e.workloads[s.only].perRun)
 		}
 		s.pool.shapes = append(s.pool.shapes, s)
 		if w.Quota != planner.None {

@@ -1,18 +1,18 @@
 package sim
 
 import (
-	"slices"
-
 	"headroom/planner"
 )
 
 // seat is one resident while its host is being shared.
 type seat struct {
 	*demand
-	networkWanted float64
 	load          float64
 	wanted, cpu   float64 // CPU wanted, and granted
 	draw          float64 // memory bandwidth
+	factor        float64 // the speed that bandwidth pressure leaves it
+	speed         float64
+	networkWanted float64 // set only if some seat wants any
 	networkShare  float64 // granted ÷ wanted
 	gpuShare      float64
 	gpuFactor     float64
@@ -24,7 +24,7 @@ func (e *engine) shareHosts() {
 	if e.anyMachines {
 		e.weighMachines()
 	}
-	if e.eachHost(e.changedHosts.list, (*engine).share); e.anyMachines {
+	if e.eachHost(e.changedHosts.list, (*engine).share, forSharing); e.anyMachines {
 		e.paceMachines()
 	}
 	for _, index := range e.changedHosts.list {
@@ -54,7 +54,9 @@ func (e *engine) shareHosts() {
 
 func (e *engine) share(h *host, w *worker) {
 	e.accrue(h)
-	if !h.calm || !e.staysCalm(h) {
+	if e.changedHosts.marks[h.index] == light && h.lodgers == nil {
+		h.flow.setMemory(h.memoryUse)
+	} else if !h.calm || !e.staysCalm(h) {
 		e.divide(h, w)
 		if e.setSpeeds(h, w); h.answerers > 0 {
 			e.noteShares(h, w)
@@ -75,7 +77,7 @@ func (e *engine) staysCalm(h *host) bool {
 	perSpeed := 1 / h.speed
 	var wanted, network, drawn float64
 	for i := range h.residents {
-		d := &e.demands[h.residents[i].workload]
+		d := &e.demandList[h.residents[i].demand]
 		load := e.levels[d.curves[forLoad]]
 		want := d.cpuWant(load, perSpeed)
 		wanted, network, drawn = wanted+want, network+d.network*e.loadFor(forNetwork, d, load), drawn+d.bandwidth*load
@@ -98,46 +100,94 @@ func (e *engine) staysCalm(h *host) bool {
 // divide works out the host's flow and fills in the worker's seats. It changes nothing else.
 func (e *engine) divide(h *host, w *worker) {
 	h.flow, h.gpuWatts, w.networkLevel = flow{}, 0, never
-	h.flow.wanted[planner.Memory], h.flow.granted[planner.Memory] = float64(h.memoryUse), float64(h.memoryUse)
-	w.seats = slices.Grow(w.seats[:0], len(h.residents))[:len(h.residents)]
-	if e.shareCPU(h, w); h.lodgers != nil {
+	h.flow.setMemory(h.memoryUse)
+	e.shareCPU(h, w)
+	if h.networkUsers > 0 || h.lodgers != nil {
+		e.sumNetwork(h, w)
+	}
+	if h.lodgers != nil {
 		e.addLoans(h, w)
 	}
 	if h.flow.wanted[planner.Network] > h.capacity[planner.Network] {
 		shareNetwork(h, w)
+		w.scarce = true
 	}
 	if h.gpuUsers > 0 {
 		e.shareGPUs(h, w)
+	}
+	if w.press(); w.scarce || h.gpuUsers > 0 || h.lodgers != nil {
+		for i := range w.seats {
+			s := &w.seats[i]
+			s.speed = lesser(ratio(s.cpu, s.wanted), lesser(s.networkShare, s.gpuShare)) * s.factor * s.gpuFactor
+		}
 	}
 }
 
 // pressure is the memory bandwidth drawn on a host, by source.
 type pressure [planner.SourceCount]float64
 
-// shareCPU fills in the seats and the bandwidth that they then draw. It also sums the network that
-// they want, which is nearly always all granted.
+// seat gives each of a host's residents a seat, and lists those that are tasks and those that are sensitive.
+func (e *engine) seat(h *host, w *worker) {
+	count := len(h.residents)
+	w.grow(count)
+	seats, tasks, sensitive, demands := w.seats[:count], w.tasks[:count], w.sensitive[:count], e.demandList
+	var t, n int
+	for i, r := range h.residents {
+		d := &demands[r.demand]
+		seats[i].demand, tasks[t], sensitive[n] = d, int32(i), int32(i)
+		t, n = t+oneIf(d.task), n+oneIf(d.sensitive)
+	}
+	for i := 0; h.lodgers != nil && i < count; i++ {
+		if seats[i].varies {
+			seats[i].demand = &e.machineOf(h.residents[i].replica).demand
+		}
+	}
+	w.seats, w.tasks, w.sensitive = seats, tasks[:t], sensitive[:n]
+}
+
+// shareCPU fills in the seats, and the bandwidth that they then draw.
 func (e *engine) shareCPU(h *host, w *worker) {
-	capacity, perSpeed := h.capacity[planner.CPU], 1/h.speed
-	var wanted, asked, withheld, network float64
+	e.seat(h, w)
+	seats, levels, capacity, perSpeed := w.seats, e.levels, h.capacity[planner.CPU], 1/h.speed
+	var wanted, drawn, drawnOffline float64
+	limited := w.greedy
+	for i := range seats {
+		s := &seats[i]
+		d := s.demand
+		load := levels[d.curves[forLoad]]
+		want, draw := d.cpuWant(load, perSpeed), d.bandwidth*load
+		s.load, s.wanted, s.cpu, s.draw = load, want, want, draw
+		s.factor, s.speed, s.networkShare, s.gpuShare, s.gpuFactor = 1, 1, 1, 1, 1
+		wanted, drawn, drawnOffline = wanted+want, drawn+draw, drawnOffline+draw*d.drawsAs[planner.FromOffline]
+		limited |= oneIf(want > d.cpuCap) | oneIf(d.pinned)
+	}
+	granted := wanted
+	if w.scarce = limited != 0 || wanted > capacity || h.reclaimer != nil; w.scarce {
+		w.rationCPU(h)
+		granted, drawn, drawnOffline = 0, 0, 0
+		for i := range seats {
+			s := &seats[i]
+			s.draw *= ratio(s.cpu, s.wanted)
+			granted, drawn, drawnOffline = granted+s.cpu, drawn+s.draw, drawnOffline+s.draw*s.drawsAs[planner.FromOffline]
+		}
+	}
+	h.flow.wanted[planner.CPU], h.flow.granted[planner.CPU] = wanted, granted
+	w.pressure[planner.FromAll], w.pressure[planner.FromOnline], w.pressure[planner.FromOffline] = drawn, drawn-drawnOffline, drawnOffline
+}
+
+// rationCPU cuts what the seats get down from what they want.
+func (w *worker) rationCPU(h *host) {
+	capacity := h.capacity[planner.CPU]
+	if w.greedy > 0 {
+		w.seats[w.greedy-1].wanted = capacity
+	}
+	var asked, withheld float64
 	for i := range w.seats {
-		d := &e.demands[h.residents[i].workload]
-		if d.varies {
-			d = &e.machineOf(h.residents[i].replica).demand
-		}
-		load := e.levels[d.curves[forLoad]]
-		want := d.cpuWant(load, perSpeed)
-		if i+1 == w.greedy {
-			want = capacity
-		}
-		ask := min(want, d.cpuCap)
-		s := &w.seats[i] // field by field: a literal would be built on the stack and copied
-		s.demand, s.load, s.wanted, s.cpu = d, load, want, ask
-		s.networkShare, s.gpuShare, s.gpuFactor = 1, 1, 1
-		s.networkWanted = d.network * e.loadFor(forNetwork, d, load)
-		if wanted, network = wanted+want, network+s.networkWanted; d.pinned {
-			withheld += d.cpuCap
+		s := &w.seats[i]
+		if s.cpu = lesser(s.wanted, s.cpuCap); s.pinned {
+			withheld += s.cpuCap
 		} else {
-			asked += ask
+			asked += s.cpu
 		}
 	}
 	if h.reclaimer != nil {
@@ -153,17 +203,17 @@ func (e *engine) shareCPU(h *host, w *worker) {
 	} else if asked > rest {
 		w.divideCPU(rest, func(s *seat) bool { return !s.pinned })
 	}
+}
 
-	var granted, drawn, drawnOffline float64
+// sumNetwork adds up the network that the seats want, which is nearly always all granted.
+func (e *engine) sumNetwork(h *host, w *worker) {
+	var network float64
 	for i := range w.seats {
 		s := &w.seats[i]
-		granted += s.cpu
-		s.draw = s.bandwidth * s.load * ratio(s.cpu, s.wanted)
-		drawn, drawnOffline = drawn+s.draw, drawnOffline+s.draw*s.drawsAs[planner.FromOffline]
+		s.networkWanted = s.network * e.loadFor(forNetwork, s.demand, s.load)
+		network += s.networkWanted
 	}
-	h.flow.wanted[planner.CPU], h.flow.granted[planner.CPU] = wanted, granted
 	h.flow.wanted[planner.Network], h.flow.granted[planner.Network] = network, network
-	w.pressure[planner.FromAll], w.pressure[planner.FromOnline], w.pressure[planner.FromOffline] = drawn, drawn-drawnOffline, drawnOffline
 }
 
 // divideCPU cuts the asks of some seats down to their fair shares of a capacity, and returns their sum.
@@ -177,7 +227,7 @@ func (w *worker) divideCPU(capacity float64, among func(*seat) bool) (granted fl
 	level := fairLevel(claims, capacity)
 	for i := range w.seats {
 		if s := &w.seats[i]; among(s) {
-			s.cpu = min(s.cpu, level*s.cpuWeight)
+			s.cpu = lesser(s.cpu, level*s.cpuWeight)
 			granted += s.cpu
 		}
 	}
@@ -205,6 +255,10 @@ func shareNetwork(h *host, w *worker) {
 	}
 }
 
+func (f *flow) setMemory(use int64) {
+	f.wanted[planner.Memory], f.granted[planner.Memory] = float64(use), float64(use)
+}
+
 // grant adds a want and what a fair share allows of it to the flow, and returns granted ÷ wanted.
 func (f *flow) grant(k planner.Kind, want, share float64) float64 {
 	f.wanted[k] += want
@@ -217,40 +271,56 @@ func (p *pressure) felt(s *seat, source planner.Source) float64 {
 	return p[source] - s.draw*s.drawsAs[source]
 }
 
-// bandwidthFactor is the speed that a seat's sensitivity leaves it.
-func (s *seat) bandwidthFactor(p *pressure) float64 {
-	factor := 1.0
-	for i := range s.responses {
-		r := &s.responses[i]
-		factor *= r.At(p.felt(s, r.source))
+// press works out the speed that each seat's sensitivity leaves it.
+func (w *worker) press() {
+	seats, p := w.seats, &w.pressure
+	for _, i := range w.sensitive {
+		s, factor := &seats[i], 1.0
+		for j := range s.responses {
+			r := &s.responses[j]
+			factor *= r.At(p.felt(s, r.source))
+		}
+		s.factor, s.speed = factor, factor
 	}
-	return factor
-}
-
-func (s *seat) speed(bandwidthFactor float64) float64 {
-	return min(ratio(s.cpu, s.wanted), min(s.networkShare, s.gpuShare)) * bandwidthFactor * s.gpuFactor
 }
 
 // setSpeeds moves each task's finish to suit its speed, and notes who became or ceased to be slow.
 func (e *engine) setSpeeds(h *host, w *worker) {
-	nextFinish, p := never, &w.pressure
-	calm, unharmedUpTo := h.gpuUsers == 0 && h.lodgers == nil, never
-	inquiry := inquiry{engine: e, host: h, seats: w.seats, pressure: p}
-	for i := range w.seats {
-		s, r := &w.seats[i], &h.residents[i]
-		factor := s.bandwidthFactor(p)
-		speed := s.speed(factor)
-		calm, unharmedUpTo = calm && speed == 1 && !s.pinned, min(unharmedUpTo, s.unharmedUpTo)
-		if s.task {
-			stay := &h.stays[i]
-			if rate := speed * h.speed; rate != stay.rate {
-				e.setRate(r.replica, stay, rate)
-			}
-			nextFinish = min(nextFinish, stay.finishAt)
+	seats, nextFinish := w.seats, never
+	for _, i := range w.tasks {
+		stay := &h.stays[i]
+		if rate := seats[i].speed * h.speed; rate != stay.rate {
+			e.setRate(h.residents[i].replica, stay, rate)
 		}
+		nextFinish = lesser(nextFinish, stay.finishAt)
+	}
+	h.nextFinish = nextFinish
+	suspects, count, unsettled := w.picked, 0, 0
+	for i, r := range h.residents[:len(seats)] {
+		s := &seats[i]
+		suspects[count] = int32(i)
+		count += oneIf(s.speed < s.slowAt) | oneIf(r.culprit != 0)
+		unsettled |= oneIf(ordered(s.speed) != ordered(1)) | oneIf(s.pinned)
+	}
+	if h.calm = unsettled == 0 && h.gpuUsers == 0 && h.lodgers == nil; h.calm {
+		h.unharmedUpTo = never
+		for _, i := range w.sensitive {
+			h.unharmedUpTo = min(h.unharmedUpTo, seats[i].unharmedUpTo)
+		}
+	}
+	if count > 0 {
+		e.nameCulprits(h, w, suspects[:count])
+	}
+}
+
+// nameCulprits looks at the seats that are slow, or were.
+func (e *engine) nameCulprits(h *host, w *worker, suspects []int32) {
+	inquiry := inquiry{engine: e, host: h, seats: w.seats, pressure: &w.pressure}
+	for _, i := range suspects {
+		s, r := &w.seats[i], &h.residents[i]
 		var cause culprit
-		if speed < s.slowAt {
-			cause = inquiry.culprit(i, factor)
+		if s.speed < s.slowAt {
+			cause = inquiry.culprit(int(i))
 		}
 		if cause == r.culprit {
 			continue
@@ -260,9 +330,8 @@ func (e *engine) setSpeeds(h *host, w *worker) {
 		} else if cause == 0 {
 			w.slowed = append(w.slowed, slowDelta{r.workload, -1})
 		}
-		h.setCulprit(i, cause, e.now)
+		e.setCulprit(h, int(i), cause)
 	}
-	h.nextFinish, h.calm, h.unharmedUpTo = nextFinish, calm, unharmedUpTo
 }
 
 func (e *engine) setRate(id int32, s *stay, rate float64) {

@@ -32,14 +32,18 @@ func (e *engine) listGPUUsers(h *host, w *worker) (inUse uint64) {
 		user := gpuUser{demand: d, machine: m, replica: replica, seat: seat, devices: devices, load: e.loadFor(forGPU, d, e.levels[d.curves[forLoad]]), gpuGrant: gpuGrant{share: 1, factor: 1}}
 		w.users, inUse = append(w.users, user), inUse|devices
 	}
-	for i := range h.residents {
+	w.grow(len(h.residents))
+	holders, count := w.picked, 0
+	for i, r := range h.residents {
+		holders[count] = int32(i)
+		count += oneIf(e.demandList[r.demand].gpuWeight > 0)
+	}
+	for _, i := range holders[:count] {
 		r := &h.residents[i]
-		if d := &e.demands[r.workload]; d.gpuWeight > 0 && !d.varies {
-			add(d, nil, r.replica, int32(i), e.replicas[r.replica].devices)
-		} else if d.gpuWeight > 0 {
-			if m := e.machineOf(r.replica); !m.borrows() {
-				add(&m.demand, m, r.replica, int32(i), m.devices)
-			}
+		if d := &e.demandList[r.demand]; !d.varies {
+			add(d, nil, r.replica, i, e.replicas[r.replica].devices)
+		} else if m := e.machineOf(r.replica); !m.borrows() {
+			add(&m.demand, m, r.replica, i, m.devices)
 		}
 	}
 	for _, m := range h.lent() {

@@ -59,7 +59,7 @@ func (e *engine) countInDomain(w *workload, h *host, times int32) {
 	domain := e.domainsOf(h.pool, w.Spread).ofLeaf[h.leaf]
 	i := slices.IndexFunc(w.presences, func(p presence) bool { return p.domain == domain })
 	if i < 0 {
-		i, w.presences = len(w.presences), append(w.presences, presence{domain: domain})
+		i, w.track().presences = len(w.presences), append(w.presences, presence{domain: domain})
 	}
 	if w.presences[i].replicas += times; w.presences[i].replicas == 0 {
 		swapRemove(&w.presences, int32(i))

@@ -118,7 +118,7 @@ func (e *engine) inspect(index int) HostMoment {
 		v := e.victim(r)
 		listed := Resident{
 			Victim: v.Victim, Host: index, CPUWanted: s.wanted, CPUGranted: s.cpu, HostWanted: h.flow.wanted, Pressure: w.pressure.felt(s, planner.FromAll),
-			Speed: s.speed(s.bandwidthFactor(&w.pressure)), Slowdown: r.culprit.slowdown(),
+			Speed: s.speed, Slowdown: r.culprit.slowdown(),
 		}
 		if neighbour := r.culprit.neighbour(); neighbour != noNeighbour {
 			listed.Neighbour = e.workloads[neighbour].Name

@@ -1,0 +1,57 @@
+package sim
+
+import "unsafe"
+
+// reads is what a sweep reads of each host.
+type reads uint8
+
+const (
+	forPlacing reads = iota
+	forMeasuring
+	forSharing
+)
+
+// fetch brings some hosts into the cache. Working on them one by one would wait for each part in
+// turn, where reads that depend on nothing all travel at once.
+func (e *engine) fetch(hosts []int32, reads reads) (sum byte) {
+	var h host
+	from, to := uintptr(0), unsafe.Offsetof(h.stays)
+	if reads == forSharing {
+		from, to = unsafe.Offsetof(h.memoryUse), unsafe.Offsetof(h.row)
+	}
+	for _, index := range hosts {
+		sum += touch(bytesOf(e.hosts[index : index+1])[from:to])
+	}
+	for _, index := range hosts {
+		switch h := &e.hosts[index]; reads {
+		case forPlacing:
+			sum += touch(bytesOf(h.pool.placing.nodes[h.leaf:h.leaf+1])) + touch(bytesOf(h.devices))
+		case forMeasuring:
+			sum += touch(bytesOf(h.residents)) + touch(bytesOf(h.bands))
+		case forSharing:
+			sum += touch(bytesOf(h.residents)) + touch(bytesOf(h.stays))
+		}
+	}
+	return sum
+}
+
+// fetchTask brings back what a task left in the cache when it started.
+func (e *engine) fetchTask(r *resident) {
+	e.workers[0].fetched += touch(bytesOf(e.workloads[r.workload:r.workload+1])) + touch(bytesOf(e.ledgers[r.workload:r.workload+1])) +
+		touch(bytesOf(e.replicas[r.replica:r.replica+1]))
+}
+
+func bytesOf[T any](items []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), len(items)*int(unsafe.Sizeof(items[0])))
+}
+
+func touch(bytes []byte) (sum byte) {
+	const cacheLine = 64
+	for i := 0; i < len(bytes); i += cacheLine {
+		sum += bytes[i]
+	}
+	if len(bytes) > 0 {
+		sum += bytes[len(bytes)-1]
+	}
+	return sum
+}
