@@ -127,7 +127,7 @@ function finish(chart, width, zoom) {
   // Zoomed in, the round ticks would be too few, so buckets are named in full at even steps.
   const every = zoom && Math.ceil(((zoom[1] - zoom[0]) * 130) / width);
   const isTick = (bucket) => (zoom ? bucket % every === 0 && bucket + every / 1.5 < zoom[1] : ticks.includes(String(bucket)));
-  if (!chart.heat && option.series.reduce((sum, { name }) => sum + 34 + 7 * name.length, 0) > width) option.grid[0].bottom = 58; // the legend takes two lines
+  if (!chart.heat && option.series.reduce((sum, { name }) => sum + (name ? 34 + 7 * name.length : 0), 0) > width) option.grid[0].bottom = 58; // the legend takes two lines
   Object.assign(x, {
     axisLabel: { ...label, align: "left", interval: isTick, formatter: (name, bucket) => (zoom ? name : (chart.ticks[bucket] ?? "")) },
     min: zoom?.[0] ?? null,
@@ -144,7 +144,8 @@ function finish(chart, width, zoom) {
       .map((p) => ({ color: p.color, name: p.seriesName, value: `${numbers.format(p.value)} ${chart.unit}` }))),
   });
   // A line's key is a stroke, and an area's or a bar's a patch.
-  option.legend.data = option.series.map(({ name, lineStyle, areaStyle }) =>
+  for (const band of option.series.filter(({ name }) => !name)) Object.assign(band, { stackStrategy: "all", z: 1, tooltip: { show: false } });
+  option.legend.data = option.series.filter(({ name }) => name).map(({ name, lineStyle, areaStyle }) =>
     lineStyle?.width ? { name, itemStyle: { opacity: 0 } } : { name, icon: "roundRect", itemStyle: { opacity: areaStyle?.opacity ?? 1 } });
   if (chart.cursor !== undefined) {
     option.series[0].markLine = { silent: true, symbol: "none", label: { show: false }, lineStyle: { color: colour("--accent"), type: "solid", width: 1.5 }, data: [{ xAxis: chart.cursor }] };

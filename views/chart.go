@@ -72,7 +72,9 @@ var pens = map[string]pen{
 	"reclaimed": {colour: "--series-4"}, "gang": {colour: "--ink"}, "reclaimable": {"--muted", "dashed", 1.25, 0}, "sold_offline": {"--series-3", "solid", 1.5, 0.16},
 	"p50": {"--series-3", "solid", 1.25, 0}, "p95": {"--series-2", "solid", 1.25, 0}, "percentile": {"--accent", "solid", 1.75, 0}, "target": {"--ink", "dashed", 1.25, 0},
 	"late": {"--series-2", "solid", 1.5, 0.16}, "failed": {"--accent", "solid", 1.5, 0.16},
-	"a": {"--muted", "solid", 2.5, 0}, "b": {"--accent", "solid", 1.5, 0}, "c": {"--series-2", "dashed", 1.5, 0}, "d": {"--series-3", "dotted", 1.75, 0},
+	"runs_p5": {"--series-2", "solid", 1.25, 0}, "runs_p25": {colour: "--heat-3"}, "runs_p50": {"--accent", "solid", 1.75, 0}, "runs_p75": {colour: "--heat-3"}, "runs_p95": {colour: "--heat-2"},
+	"planned": {"--ink", "dashed", 1, 0},
+	"a":       {"--muted", "solid", 2.5, 0}, "b": {"--accent", "solid", 1.5, 0}, "c": {"--series-2", "dashed", 1.5, 0}, "d": {"--series-3", "dotted", 1.75, 0},
 }
 
 func frame(unit string, bars bool) []charts.GlobalOpts {
@@ -154,9 +156,25 @@ func lineChart(t, baseline *report.Timeline, cursor *float64) chart {
 			line.Selected[s.Title] = false
 		}
 	}
+	for i, band := range t.Bands {
+		shade(line, strconv.Itoa(i), scaled(t.Series[band[0]].Values, t.Unit), scaled(t.Series[band[1]].Values, t.Unit))
+	}
 	line.Validate()
 	c.Option = line.JSON()
 	return c
+}
+
+// shade fills between two lines, by stacking their gap on an unseen copy of the lower. The script leaves series without a name out of keys and tooltips.
+func shade(line *charts.Line, stack string, lower, gap points) {
+	for i := range gap {
+		gap[i] = math.Round(1000*(gap[i]-lower[i])) / 1000
+	}
+	for i, values := range []points{lower, gap} {
+		line.AddSeries("", nil, charts.WithLineChartOpts(opts.LineChart{Step: "end", Symbol: "none", Stack: stack}),
+			charts.WithLineStyleOpts(opts.LineStyle{Opacity: opts.Float(0)}), charts.WithItemStyleOpts(opts.ItemStyle{Color: "--accent"}),
+			charts.WithAreaStyleOpts(opts.AreaStyle{Opacity: opts.Float(0.18 * float32(i))}),
+			charts.WithSeriesOpts(func(s *charts.SingleSeries) { s.Data = values }))
+	}
 }
 
 func barOption(t *report.Timeline, labels []string) map[string]any {

@@ -18,6 +18,7 @@ type Timeline struct {
 	RawUnit           string // of its values
 	Stacked           bool   // counts in each bucket, rather than levels
 	Series            []Series
+	Bands             [][2]int // pairs of series, the lower first, to shade between
 }
 
 // Series is one line. Its key says what it is, and so how it is drawn.
