@@ -4,6 +4,7 @@ package queue
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -12,29 +13,50 @@ import (
 
 	"headroom/planner"
 	"headroom/store"
+	"headroom/store/queue/pgtest"
 )
 
 // noWork leaves only the queue's own cost, with a result of 2 KB.
-var noWork = Config{Cores: 2, Work: func(context.Context, planner.Book, []byte) ([]byte, error) { return make([]byte, 2000), nil }}
+var noWork = Config{Cores: 2, Work: func(context.Context, planner.Book, []byte) ([]byte, error) {
+	result := make([]byte, 2000)
+	_, err := rand.Read(result) // or PostgreSQL would compress it away
+	return result, err
+}}
 
 func BenchmarkQueue(b *testing.B) {
-	for _, database := range []struct {
-		name string
-		open func(testing.TB) opener
-	}{{"sqlite", onSQLite}, {"postgres", withWorker}} {
-		for _, size := range []int{1, 100} {
-			b.Run(fmt.Sprintf("%s/batch=%d", database.name, size), func(b *testing.B) {
-				q, _ := database.open(b)(noWork)
-				run := func(name string) {
-					succeed(0, q.Run(b.Context(), "first", book, numbered(name, size), func(int, []byte) {}))
-				}
-				run("stores the plan")
-				for round := 0; b.Loop(); round++ {
-					run(fmt.Sprint(round))
-				}
-				b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N*size), "ms/job")
-			})
+	for _, c := range []struct {
+		name  string
+		open  func(testing.TB) opener
+		batch int
+	}{
+		{"sqlite/one", onSQLite, 1}, {"sqlite/many", onSQLite, 100},
+		{"postgres/one", withWorker, 1}, {"postgres/many", withWorker, 100}, {"postgres/64-cores", withFleet, 1000},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			q, _ := c.open(b)(noWork)
+			run := func(name string) {
+				succeed(0, q.Run(b.Context(), "first", book, numbered(name, c.batch), func(int, []byte) {}))
+			}
+			run("stores the plan")
+			for round := 0; b.Loop(); round++ {
+				run(fmt.Sprint(round))
+			}
+			b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N*c.batch), "ms/job")
+		})
+	}
+}
+
+// withFleet has so many places for jobs that only the queue limits their rate.
+func withFleet(t testing.TB) opener {
+	url := pgtest.Start(t).URL
+	return func(config Config) (*Queue, func()) {
+		q, shutDown := onPostgres(t, url)(Config{})
+		config.Cores = 8
+		for range 8 {
+			startWorker(t, url, config)
 		}
+		eventually(t, "the workers join", func() bool { return succeed(q.Workers(t.Context())) == 64 })
+		return q, shutDown
 	}
 }
 
