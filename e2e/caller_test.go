@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"mime/multipart"
 	"net/http"
+	"os"
+	"path/filepath"
 
 	"headroom/store"
 )
@@ -39,25 +42,47 @@ type refused struct {
 
 func (r refused) Error() string { return fmt.Sprint(r.status, " ", r.body) }
 
-// call sends a body, unless it is nil, and decodes the answer.
-func call[Answer any](c caller, method, path string, body any) (answer Answer, err error) {
-	var sent io.Reader
-	if body != nil {
-		sent = bytes.NewReader(must(json.Marshal(body)))
+// files is a body that uploads them.
+type files []string
+
+func encode(body any) (sent *bytes.Buffer, contentType string) {
+	sent = &bytes.Buffer{}
+	if paths, ok := body.(files); ok {
+		form := multipart.NewWriter(sent)
+		for _, path := range paths {
+			must(must(form.CreateFormFile("files", filepath.Base(path))).Write(must(os.ReadFile(path))))
+		}
+		must(0, form.Close())
+		return sent, form.FormDataContentType()
 	}
+	if body != nil {
+		must(0, json.NewEncoder(sent).Encode(body))
+	}
+	return sent, "application/json"
+}
+
+// send sends a body, unless it is nil.
+func (c caller) send(method, path string, body any) ([]byte, error) {
+	sent, contentType := encode(body)
 	request := must(http.NewRequest(method, c.site.url+"/api/v1"+path, sent))
-	request.Header = http.Header{"Authorization": {"Bearer " + c.token}, "Content-Type": {"application/json"}}
+	request.Header = http.Header{"Authorization": {"Bearer " + c.token}, "Content-Type": {contentType}}
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return answer, err
+		return nil, err
 	}
 	defer func() { _ = response.Body.Close() }()
-	text, err := io.ReadAll(response.Body)
-	switch {
-	case err != nil || response.StatusCode == http.StatusNoContent:
-		return answer, err
-	case response.StatusCode >= 300:
-		return answer, refused{response.StatusCode, string(text)}
+	answer, err := io.ReadAll(response.Body)
+	if err == nil && response.StatusCode >= 300 {
+		err = refused{response.StatusCode, string(answer)}
 	}
-	return answer, json.Unmarshal(text, &answer)
+	return answer, err
+}
+
+// call is send for an answer in JSON.
+func call[Answer any](c caller, method, path string, body any) (answer Answer, err error) {
+	text, err := c.send(method, path, body)
+	if err == nil {
+		err = json.Unmarshal(text, &answer)
+	}
+	return answer, err
 }
