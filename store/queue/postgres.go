@@ -109,9 +109,9 @@ func (p *postgres) cores(ctx context.Context) (cores int, err error) {
 	return cores, err
 }
 
-// rescue goes by the database's clock alone. After that restarts, workers have a lease in which to
-// report again.
-func (p *postgres) rescue(ctx context.Context) error {
+// tidy offers again the jobs of workers that died. It goes by the database's clock alone, and after
+// that restarts, workers have a lease in which to report again.
+func (p *postgres) tidy(ctx context.Context) error {
 	rescued, err := p.pool.Exec(ctx, `
 		UPDATE river_job SET state = 'available'
 		WHERE state = 'running' AND greatest(attempted_at, pg_postmaster_start_time()) < now() - $1::interval

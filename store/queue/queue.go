@@ -55,8 +55,8 @@ type database interface {
 	jobs() (riverClient, error)
 	// cores counts those of the live workers of this engine.
 	cores(ctx context.Context) (int, error)
-	// rescue offers again the jobs of workers that died.
-	rescue(ctx context.Context) error
+	// tidy does the upkeep that only this database needs.
+	tidy(ctx context.Context) error
 	close()
 }
 

@@ -36,7 +36,10 @@ func TestBothDatabases(t *testing.T) {
 					for _, question := range []string{"first", "second"} {
 						succeed(0, r.Forget(t.Context(), question))
 					}
-					eventually(t, "no job is left", func() bool { r.tidy(t.Context()); return rowsIn(r.Queue, "river_job") == 0 })
+					eventually(t, "no job is left", func() bool {
+						r.tidy(t.Context())
+						return rowsIn(r.Queue, "river_job")+rowsIn(r.Queue, "river_notification") == 0
+					})
 					for _, table := range []string{"queue_questions", "queue_tables", "queue_plans", "queue_results"} {
 						if n := rowsIn(r.Queue, table); n > 0 {
 							t.Errorf("%d rows are left in %s", n, table)

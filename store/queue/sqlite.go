@@ -34,7 +34,7 @@ func (q *Queue) startSQLite(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	q.database = sqlite{client, q.config}
+	q.database = sqlite{q.db, client, q.config}
 	if err := q.forgetAbandoned(ctx); err != nil {
 		return err
 	}
@@ -48,11 +48,17 @@ func (inProcess) SupportsListener() bool     { return false }
 func (inProcess) SupportsListenNotify() bool { return false }
 
 type sqlite struct {
+	db     *sql.DB
 	client riverClient
 	config Config
 }
 
 func (s sqlite) jobs() (riverClient, error)         { return s.client, nil }
 func (s sqlite) cores(context.Context) (int, error) { return s.config.Cores, nil }
-func (s sqlite) rescue(context.Context) error       { return nil }
 func (s sqlite) close()                             { stopWorking(s.client, s.config.Log) }
+
+// tidy drops the notices that River writes when it cancels a job, which no listener reads.
+func (s sqlite) tidy(ctx context.Context) error {
+	_, err := s.db.ExecContext(ctx, `DELETE FROM river_notification`)
+	return err
+}

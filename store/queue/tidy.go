@@ -94,7 +94,7 @@ func (q *Queue) tidy(ctx context.Context) {
 		return
 	}
 	_, err := q.db.ExecContext(ctx, `DELETE FROM river_job WHERE state IN ('completed', 'cancelled', 'discarded')`)
-	if err = errors.Join(err, q.database.rescue(ctx)); err != nil && ctx.Err() == nil {
+	if err = errors.Join(err, q.database.tidy(ctx)); err != nil && ctx.Err() == nil {
 		q.config.Log.Warn("tidying the queue failed", "error", err)
 	}
 	q.countCores(ctx)
