@@ -81,6 +81,7 @@ func (b *bench) served() {
 	b.levers(small, large)
 	b.calls(small, large)
 	b.edits()
+	b.questions(small)
 }
 
 func must[T any](value T, err error) T {

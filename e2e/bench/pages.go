@@ -16,8 +16,8 @@ const (
 // subjects are the rows that pages and calls are asked about.
 type subjects struct{ host, workload, job, pool string }
 
-func (s *site) subjects() subjects {
-	if s.name == "demo" {
+func subjectsOf(plan string) subjects {
+	if plan == "demo" {
 		return subjects{host: "standard-a-1", workload: "arena-rooms", job: "telemetry", pool: "games"}
 	}
 	return subjects{host: "h7", workload: "svc7", job: "job7", pool: "default"}
@@ -26,7 +26,7 @@ func (s *site) subjects() subjects {
 // expand puts the site's own plan and rows into a path or a body.
 func (s *site) expand(text string) string {
 	s.start()
-	of := s.subjects()
+	of := subjectsOf(s.name)
 	return strings.NewReplacer("…", s.plan, "HOST", of.host, "WORKLOAD", of.workload, "JOB", of.job, "POOL", of.pool).Replace(text)
 }
 
@@ -58,7 +58,7 @@ func (b *bench) pages(small, large *site) {
 	const replayed = "…/quotas" // the lightest tab, which leaves the others their first view
 	for _, tab := range []string{
 		"overview", "headroom", "evictions", "sla", "services", "quotas", "gpus", "cluster", "cluster?at=3d", "host?name=HOST", "workload?name=WORKLOAD", "job?name=JOB",
-		"edit", "edit?table=workloads&sort=cpu_millicore", "edit?table=curves", "history", "links", "import",
+		"edit", "edit?table=workloads&sort=cpu_millicore", "edit?table=curves", "questions", "history", "links", "import",
 	} {
 		page("`"+tab+"`", replayed, "…/"+tab)
 	}

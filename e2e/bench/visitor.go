@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -86,8 +87,14 @@ func (v *visitor) submit(path string, form url.Values) reply {
 }
 
 func (v *visitor) call(method, path, body string) reply {
-	return v.send(v.site.ctx, method, api+path, "application/json", strings.NewReader(body))
+	return v.callUntil(v.site.ctx, method, path, body)
 }
+
+func (v *visitor) callUntil(ctx context.Context, method, path, body string) reply {
+	return v.send(ctx, method, api+path, "application/json", strings.NewReader(body))
+}
+
+func asJSON[T any](body T) string { return string(must(json.Marshal(body))) }
 
 // upload sends the import form, with any fields that are set to yes.
 func (v *visitor) upload(path string, files []string, flags ...string) reply {
@@ -104,11 +111,21 @@ func (v *visitor) upload(path string, files []string, flags ...string) reply {
 	return v.send(v.site.ctx, http.MethodPost, path, form.FormDataContentType(), &body)
 }
 
-func (r reply) ok() reply {
-	if check(r.err); r.status >= http.StatusMultipleChoices {
-		panic(fmt.Sprintf("%s answered %d: %s", r.path, r.status, strings.Join(strings.Fields(r.find("body").Text()), " ")))
+func (r reply) fault() error {
+	if r.err == nil && r.status >= http.StatusMultipleChoices {
+		return fmt.Errorf("%s answered %d: %s", r.path, r.status, strings.Join(strings.Fields(r.find("body").Text()), " "))
 	}
+	return r.err
+}
+
+func (r reply) ok() reply {
+	check(r.fault())
 	return r
+}
+
+func (r reply) retryAfter() (wait time.Duration, given bool) {
+	seconds, err := strconv.Atoi(r.header.Get("Retry-After"))
+	return time.Duration(seconds) * time.Second, err == nil && seconds > 0
 }
 
 func (r reply) pending() bool { return bytes.Contains(r.body, []byte(" data-pending")) }

@@ -8,6 +8,7 @@ var Plans = map[string]Shape{
 	"own-curves": colocation{ownCurves: true}.write,
 	"unaligned":  colocation{unaligned: true}.write,
 	"many-pools": colocation{hostsPerPool: 10}.write,
+	"roomy":      roomy,
 	"tasks":      pinnedTasks,
 	"backlog":    backlog{tasksPerHost: 200}.write,
 	"deep-queue": backlog{tasksPerHost: 2000}.write,
