@@ -2,6 +2,7 @@ package planner
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -34,10 +35,27 @@ func Diff(before, after Book) []Difference {
 		case schema.Grouped:
 			differences = append(differences, diffCurves(a, b)...)
 		default:
-			differences = append(differences, diffRows(a, b)...)
+			differences = append(differences, diffRows(withoutSameRows(a, b))...)
 		}
 	}
 	return differences
+}
+
+// withoutSameRows spares a long table the matching of its rows, if all still have their names and places.
+func withoutSameRows(a, b *Table) (*Table, *Table) {
+	if a.Schema != Hosts && a.Schema != Workloads || !slices.Equal(a.Header(), b.Header()) || !a.Column("name").equal(b.Column("name")) {
+		return a, b
+	}
+	differs := make([]bool, a.Len())
+	for i, was := range a.Columns {
+		if is := b.Columns[i]; !was.equal(is) {
+			for row := range differs {
+				differs[row] = differs[row] || was.At(row) != is.At(row)
+			}
+		}
+	}
+	same := func(row int) bool { return !differs[row] }
+	return a.Without(same), b.Without(same)
 }
 
 func diffRows(a, b *Table) []Difference {

@@ -224,7 +224,8 @@ func (s *site) besideEndless(user *visitor) (string, bool) {
 	running := s.metric(replaysRunning)
 	const cancelled = `headroom_replays_ended_total{outcome="cancelled"}`
 	all, began := s.metric(cancelled)+4, time.Now()
-	for cancel(); s.metric(cancelled) < all && time.Since(began) < s.timeLimit() {
+	cancel()
+	for s.metric(cancelled) < all && time.Since(began) < s.timeLimit() {
 		rest(s.ctx, time.Millisecond, time.Millisecond)
 	}
 	return fmt.Sprintf("lever moves: %s. The four stopped %s after their callers left", &moves, span(time.Since(began))),
@@ -243,7 +244,7 @@ func (s *site) outgrow() (string, bool) {
 func (s *site) shutDown() (string, bool) {
 	s.start()
 	long := s.endless(s.ctx, s.add("crash-loop 1000"), 0)
-	plan, short := s.add("colocated 500"), make(chan reply, 1)
+	plan, short := s.add("colocated 200"), make(chan reply, 1)
 	go func() { short <- s.verdict(s.ctx, s.owner(), plan) }()
 	for s.metric(replaysRunning) < 2 && len(short) == 0 {
 		rest(s.ctx, time.Millisecond, time.Millisecond)
