@@ -1,10 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"headroom/planner"
 )
@@ -31,8 +34,19 @@ func (c Conflict) Error() string {
 // Save stores a checked plan as the revision after parent, and returns its number. If parent is not
 // the latest, nothing is stored and the error is a [Conflict].
 func (s *Store) Save(ctx context.Context, id int64, parent int, plan *planner.Plan, author, note string, from ...Provenance) (int, error) {
-	contents, err := s.encodeNew(ctx, plan.Book)
-	if err != nil {
+	return s.SaveIfValid(ctx, id, parent, plan.Book, func() error { return nil }, author, note, from...)
+}
+
+// SaveIfValid is Save for a book that has yet to pass its check. For a long table, checking and
+// packing take about as long as each other, so they are done at once.
+func (s *Store) SaveIfValid(ctx context.Context, id int64, parent int, book planner.Book, check func() error, author, note string, from ...Provenance) (int, error) {
+	var contents []content
+	var packing errgroup.Group
+	packing.Go(func() (err error) {
+		contents, err = s.encodeNew(ctx, book)
+		return err
+	})
+	if err := cmp.Or(check(), packing.Wait()); err != nil {
 		return 0, err
 	}
 	return parent + 1, s.write(ctx, "saving the plan", func(tx *sql.Tx) error {

@@ -184,12 +184,16 @@ func (s *Server) saveGrid(c echo.Context) error {
 
 // saveFromGrid checks and stores a book, and goes back to the grid.
 func (s *Server) saveFromGrid(c echo.Context, g views.Grid, parent int, book planner.Book, note string) error {
-	plan, err := s.runner.Plan(renumbered(book)) // which the next page and the next replay will ask for
-	if err != nil {
-		_, asNumbered := book.Plan()
-		return cmp.Or(asNumbered, err)
+	stored := renumbered(book)
+	check := func() error {
+		_, err := s.runner.Plan(stored) // which the next page and the next replay will ask for
+		if err != nil {
+			_, asNumbered := book.Plan()
+			err = cmp.Or(asNumbered, err)
+		}
+		return err
 	}
-	number, err := s.store.Save(c.Request().Context(), idParam(c, "plan"), parent, plan, user(c).Name, note)
+	number, err := s.store.SaveIfValid(c.Request().Context(), idParam(c, "plan"), parent, stored, check, user(c).Name, note)
 	back := g.Address.With("saved", strconv.Itoa(number))
 	if len(back.Changes) == 0 {
 		back.Revision = 0
