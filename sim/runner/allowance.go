@@ -25,7 +25,11 @@ type Allowance struct {
 	counted time.Time
 }
 
-const maxWaitingOnAllowance = 8
+const (
+	maxWaitingOnAllowance = 8
+	// A replay is paid for when it ends, so one that went on for hours would escape.
+	longestOnAllowance = 5 * time.Minute
+)
 
 // NewAllowance makes one that starts full.
 func NewAllowance(most, perHour time.Duration) *Allowance {

@@ -280,7 +280,7 @@ func (r *Runner) replay(ctx context.Context, job Job, run *replay) (_ *report.Re
 			return nil, err
 		}
 		defer pay()
-		defer time.AfterFunc(job.Allowance.perHour, func() { run.stop(ErrOverBudget) }).Stop()
+		defer time.AfterFunc(longestOnAllowance, func() { run.stop(ErrOverBudget) }).Stop()
 	}
 	place, err := r.enter(ctx, run.stop, run.ofGuest)
 	if err != nil {
