@@ -50,7 +50,9 @@ func AftermathOf(plan *planner.Plan, with, without sim.Standing) Aftermath {
 		if harm.Replicas > 0 && spec.NeedsPlace() {
 			lack := shortageAt(plan, &w.WorkloadMoment)
 			harm.Limit, harm.LacksRoom, harm.Why = lack.limit, lack.room, "it is evicted again each time that it restarts"
-			if w.Queued > 0 {
+			if w.Reason == planner.VMNotRunning {
+				harm.Why = w.Reason.String()
+			} else if w.Queued > 0 {
 				harm.Why = (&Report{Result: &sim.Result{Plan: plan}}).waitWords(spec, &w.WorkloadMoment)
 			}
 			a.Homeless = append(a.Homeless, harm)
