@@ -93,7 +93,22 @@ func (s *Server) readQuestion(ctx context.Context, q store.Question) (*ask.Asked
 	if err != nil {
 		return nil, err
 	}
-	return question.Ask(plan, q.Options, q.CreatedAt.UTC())
+	return question.AskAmong(s.revisionsOf(ctx, w.plan), plan, q.Options, q.CreatedAt.UTC())
+}
+
+// revisionsOf lets a question name the plan's other revisions, by their numbers.
+func (s *Server) revisionsOf(ctx context.Context, plan store.Plan) ask.Plans {
+	return func(name string) (*planner.Plan, error) {
+		number, err := planner.ParseInteger(name, 1, plan.Latest.Number)
+		if err != nil {
+			return nil, planner.Problems{{File: "revision", Value: name, Message: err.Error()}}
+		}
+		w, err := s.whatIf(ctx, plan.ID, number, nil)
+		if err != nil {
+			return nil, err
+		}
+		return s.checked(w)
+	}
 }
 
 func (s *Server) takeUp(q store.Question) {

@@ -59,7 +59,13 @@ func (askCommand) Run(ctx context.Context, parsed *kong.Context) error {
 	if err != nil {
 		return err
 	}
-	asked, err := question.Ask(opened.Plan, typed, time.Now())
+	asked, err := question.AskAmong(func(path string) (*planner.Plan, error) {
+		other, err := untilInterrupted(ctx, planArgs{Plan: path}.open)
+		if err != nil {
+			return nil, err
+		}
+		return other.Plan, nil
+	}, opened.Plan, typed, time.Now())
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ type Question struct {
 type search func(context.Context, *inquiry) (report.Answer, error)
 
 // Questions lists them, in the order that pages do.
-var Questions = []*Question{oversellQuestion, fitQuestion, buyQuestion, runwayQuestion, failuresQuestion, riskQuestion, sweepQuestion}
+var Questions = []*Question{oversellQuestion, fitQuestion, buyQuestion, runwayQuestion, failuresQuestion, riskQuestion, sweepQuestion, forecastQuestion}
 
 // Named finds a question, or returns nil.
 func Named(name string) *Question {
@@ -56,9 +56,20 @@ type Asked struct {
 
 // Ask checks a question's options. Dates count from today if the plan has none. The error is a [planner.Problems].
 func (q *Question) Ask(plan *planner.Plan, typed url.Values, today time.Time) (*Asked, error) {
+	return q.AskAmong(nil, plan, typed, today)
+}
+
+// Plans opens the plan that an option names, in whatever way plans are named where the question is asked.
+type Plans func(name string) (*planner.Plan, error)
+
+// AskAmong is [Question.Ask] where an option may name another plan. An error in opening that is returned as it is.
+func (q *Question) AskAmong(others Plans, plan *planner.Plan, typed url.Values, today time.Time) (*Asked, error) {
 	f := newForm(q, plan, typed, today)
+	f.others = others
 	search := q.read(f)
-	if len(f.problems) > 0 {
+	if f.unopened != nil {
+		return nil, f.unopened
+	} else if len(f.problems) > 0 {
 		return nil, f.problems
 	}
 	return &Asked{q, plan, search}, nil

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	buyGrowthOption = Option{Name: "growth", Title: "Growth", Help: "How fast the work grows. With it, the answer is a schedule by month.", Example: "5%/month"}
+	buyGrowthOption = Option{Name: "growth", Title: "Growth", Help: "How fast the work grows, or the word fitted. With it, the answer is a schedule by month.", Example: "5%/month"}
 	monthsOption    = Option{Name: "months", Title: "For months", Help: "How far ahead to buy for, with growth.", Default: "12"}
 )
 
@@ -24,7 +24,8 @@ var buyQuestion = &Question{
 	read: func(f *form) search {
 		b := &buying{growth: growth{f.plan, f.pools(), grown(f.choice(growOption))}, calendar: f.calendar()}
 		if months := f.integer(monthsOption, 1, 60); f.text(buyGrowthOption) != "" {
-			b.rate, b.months = value(f, buyGrowthOption, parseRate), months
+			b.rates, b.months = f.rates(buyGrowthOption, f.plan, b.growth.pools), months
+			b.calendar.From = b.rates.from(f, b.calendar)
 		}
 		if len(f.problems) == 0 {
 			if _, err := b.whatIfIn(b.months); err != nil {
@@ -38,7 +39,7 @@ var buyQuestion = &Question{
 // buying is the question for all its pools.
 type buying struct {
 	growth   growth
-	rate     float64
+	rates    rates
 	months   int // 0 without growth
 	calendar report.Calendar
 }
@@ -48,7 +49,9 @@ func (b *buying) changesIn(month int) (changes []string) {
 	if slices.ContainsFunc(b.growth.plan.Workloads, func(w planner.Workload) bool { return w.Hosts != nil }) {
 		changes = planner.Written(planner.Change{Op: planner.Set, Schema: planner.Workloads, Rows: "*", Column: "host"})
 	}
-	return append(changes, b.growth.by(decimal.NewFromFloat(min(1e9, math.Pow(1+b.rate, float64(month)))).Round(4))...)
+	return append(changes, b.growth.byPool(func(pool int) decimal.Decimal {
+		return decimal.NewFromFloat(min(1e9, math.Pow(1+max(0, b.rates.of[pool].PerMonth), float64(month)))).Round(4)
+	})...)
 }
 
 func (b *buying) whatIfIn(month int) (*planner.Plan, error) {
@@ -63,7 +66,7 @@ func (b *buying) search(ctx context.Context, q *inquiry) (report.Answer, error) 
 	pools := b.growth.pools
 	q.expect(len(pools) * (4*climbTrials + b.months*climbTrials/2))
 	answer := func(done []report.PoolBuy) *report.Buy {
-		return report.NewBuy(done, b.calendar, b.rate, b.months)
+		return report.NewBuy(done, b.calendar, b.rates.lacking, b.months)
 	}
 	found, err := perPool(ctx, q, pools, func(ctx context.Context, pool int) (report.PoolBuy, error) { return b.forPool(ctx, q, pool, nil) },
 		func(done []report.PoolBuy) report.Answer { return answer(done) })
@@ -111,7 +114,7 @@ func purchases(pools []report.PoolBuy, except int) (changes []string) {
 func (b *buying) forPool(ctx context.Context, q *inquiry, pool int, others []string) (report.PoolBuy, error) {
 	p := &q.plan.Pools[pool]
 	s := newShopping(q, pool, slices.Concat(b.changesIn(b.months), others))
-	answer := report.PoolBuy{Name: p.Name, Hosts: p.Hosts, Models: len(s.models), Buy: []report.HostCount{}}
+	answer := report.PoolBuy{Name: p.Name, Rate: b.rates.of[pool], Hosts: p.Hosts, Models: len(s.models), Buy: []report.HostCount{}}
 	if err := s.findCheapest(ctx); err != nil {
 		return answer, err
 	}

@@ -44,6 +44,8 @@ type form struct {
 	typed    url.Values
 	today    time.Time
 	problems planner.Problems
+	others   Plans
+	unopened error // of another plan
 }
 
 func newForm(q *Question, plan *planner.Plan, typed url.Values, today time.Time) *form {
@@ -114,6 +116,18 @@ func (f *form) span(o Option) time.Duration {
 		}
 		return planner.ParseSpan(text)
 	})
+}
+
+// otherPlan opens the plan that an option names, or returns nil.
+func (f *form) otherPlan(o Option) (plan *planner.Plan) {
+	if name := f.text(o); name == "" {
+		f.refuse(o, "", "is needed")
+	} else if f.others == nil {
+		f.refuse(o, name, "names a plan, and there is no other here")
+	} else if plan, f.unopened = f.others(name); f.unopened != nil {
+		return nil
+	}
+	return plan
 }
 
 var poolOption = Option{Name: "pool", Title: "Pool", Help: "The pool to ask about, if not all.", Suggest: func(p *planner.Plan) (names []string) {

@@ -105,10 +105,31 @@ func (g growth) toStep(step int) []string {
 
 // by is the what-if that scales the work, the traffic that comes to it and, with replicas, its quotas.
 func (g growth) by(factor decimal.Decimal) []string {
-	if factor.Equal(decimal.NewFromInt(1)) {
+	return g.byPool(func(int) decimal.Decimal { return factor })
+}
+
+// byPool is by, with a factor for each pool. Quotas span pools, so they take the highest.
+func (g growth) byPool(factorOf func(pool int) decimal.Decimal) []string {
+	var changes []planner.Change
+	one := decimal.NewFromInt(1)
+	highest := one
+	for left := slices.Clone(g.pools); len(left) > 0; {
+		factor := factorOf(left[0])
+		alike := slices.DeleteFunc(slices.Clone(left), func(pool int) bool { return !factorOf(pool).Equal(factor) })
+		if left = slices.DeleteFunc(left, func(pool int) bool { return slices.Contains(alike, pool) }); !factor.Equal(one) {
+			changes, highest = append(changes, growth{g.plan, alike, g.in}.workBy(factor)...), decimal.Max(highest, factor)
+		}
+	}
+	if g.in == inReplicas && highest.GreaterThan(one) {
+		changes = append(changes, g.quotasBy(highest)...)
+	}
+	if changes == nil {
 		return nil
 	}
-	var changes []planner.Change
+	return planner.Written(changes...)
+}
+
+func (g growth) workBy(factor decimal.Decimal) (changes []planner.Change) {
 	scale := func(schema *planner.Schema, rows, column string) {
 		changes = append(changes, planner.Change{Op: planner.Scale, Schema: schema, Rows: rows, Column: column, Value: factor.String()})
 	}
@@ -133,10 +154,7 @@ func (g growth) by(factor decimal.Decimal) []string {
 	for _, entry := range entries {
 		scale(planner.TrafficTable, entry, "qps")
 	}
-	if g.in == inReplicas && factor.GreaterThan(decimal.NewFromInt(1)) {
-		changes = append(changes, g.quotasBy(factor)...)
-	}
-	return planner.Written(changes...)
+	return changes
 }
 
 // columns lists those of the workloads that scale.

@@ -52,6 +52,11 @@ func (q *inquiry) size(pool int) int { return trial.Size(q.plan.Island(pool)) }
 
 // each runs trials, and calls found, never concurrently, as each ends.
 func each[In, Out any](ctx context.Context, q *inquiry, kind trial.Kind[In, Out], given []In, found func(i int, out Out)) error {
+	return eachOn(ctx, q, q.plan.Book, kind, given, found)
+}
+
+// eachOn is each for any book.
+func eachOn[In, Out any](ctx context.Context, q *inquiry, book planner.Book, kind trial.Kind[In, Out], given []In, found func(i int, out Out)) error {
 	q.mu.Lock()
 	q.asked += len(given)
 	asked := q.asked
@@ -59,7 +64,7 @@ func each[In, Out any](ctx context.Context, q *inquiry, kind trial.Kind[In, Out]
 	if asked > MaxReplays {
 		return planner.Problems{{Message: fmt.Sprintf("the question takes more than the limit of %s replays; ask it of one pool at a time", planner.Grouped(MaxReplays))}}
 	}
-	return kind.Each(ctx, q.run, q.plan.Book, given, func(i int, out Out, replays int) {
+	return kind.Each(ctx, q.run, book, given, func(i int, out Out, replays int) {
 		found(i, out)
 		q.mu.Lock()
 		defer q.mu.Unlock()

@@ -151,7 +151,7 @@ func TestDrawsOfALargePlanFitOnAPageAndKeepTheirRates(t *testing.T) {
 	failures, down := 0, 0
 	for run := range runs {
 		draw := model.Draw(run + 1)
-		if failures += draw.Outages; len(draw.Changes) > report.MostChangesOnAPage {
+		if failures += draw.Outages; len(draw.Changes) > 200 {
 			t.Fatalf("run %d has %d changes", run+1, len(draw.Changes))
 		}
 		events := slices.DeleteFunc(draw.Changes, func(c string) bool { return run > 0 && strings.HasPrefix(c, "workloads/") })

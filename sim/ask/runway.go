@@ -9,29 +9,28 @@ import (
 	"headroom/sim/report"
 )
 
-var runwayGrowthOption = Option{Name: "growth", Title: "Growth", Help: "How fast the work grows. It compounds.", Example: "5%/month"}
+var runwayGrowthOption = Option{Name: "growth", Title: "Growth", Help: "How fast the work grows. It compounds. If blank, it is fitted to four weeks or more of curves.", Example: "5%/month"}
 
 var runwayQuestion = &Question{
 	Name: "runway", Title: "When do we run out?", Help: "Grows each pool's work until it is no longer safe, and counts back the lead time.",
 	Options: []Option{runwayGrowthOption, leadTimeOption, growOption, poolOption, fromOption},
 	blank:   func() report.Answer { return &report.Runway{} },
 	read: func(f *form) search {
-		in, calendar := grown(f.choice(growOption)), f.calendar()
+		in := grown(f.choice(growOption))
 		pools := slices.DeleteFunc(f.pools(), func(pool int) bool { return growth{f.plan, []int{pool}, in}.today() == 0 })
-		rate := report.Rate{PerMonth: value(f, runwayGrowthOption, parseRate)}
-		if f.text(runwayGrowthOption) == "" {
-			f.refuse(runwayGrowthOption, "", "is needed; write it like 5%%/month")
-		}
+		rates := f.rates(runwayGrowthOption, f.plan, pools)
+		pools, calendar := slices.DeleteFunc(pools, rates.unfitted), f.calendar()
+		calendar.From = rates.from(f, calendar)
 		return func(ctx context.Context, q *inquiry) (report.Answer, error) {
 			q.expect(climbTrials * len(pools))
-			answer := report.Runway{Calendar: calendar, Grows: growOption.Choices[in]}
+			answer := report.Runway{Calendar: calendar, Grows: growOption.Choices[in], Lacking: rates.lacking}
 			with := func(pools []report.PoolRunway) *report.Runway {
 				whole := answer
 				whole.Pools = pools
 				return &whole
 			}
 			found, err := perPool(ctx, q, pools, func(ctx context.Context, pool int) (report.PoolRunway, error) {
-				return q.runway(ctx, growth{q.plan, []int{pool}, in}, rate, calendar)
+				return q.runway(ctx, growth{q.plan, []int{pool}, in}, rates.of[pool], calendar)
 			}, func(done []report.PoolRunway) report.Answer { return with(done) })
 			return with(found).Conclude(), err
 		}
@@ -46,6 +45,9 @@ func (q *inquiry) runway(ctx context.Context, g growth, rate report.Rate, calend
 	c := climb{
 		least: today, most: g.highest(math.Pow(1+rate.PerMonth, longestRunwayMonths)), guess: today, size: q.size(pool), firstOnly: true,
 		try: func(step int) (trial.PoolCheck, error) { return q.checkOne(ctx, pool, g.toStep(step)) },
+	}
+	if !rate.Grows() {
+		c.most = today
 	}
 	safe, unsafe, err := c.summit()
 	if err != nil {

@@ -13,7 +13,8 @@ type Buy struct {
 	Retire   []HostCount `json:"retire" doc:"Hosts that each pool is then safe without."`
 	Schedule []Order     `json:"schedule" doc:"With growth."`
 	Pools    []PoolBuy   `json:"pools"`
-	Rate     Rate        `json:"rate"`
+	Rate     Rate        `json:"rate" doc:"The fastest pool's."`
+	Lacking  []string    `json:"lacking,omitempty" doc:"Why growth could not be fitted for some pools."`
 	Months   int         `json:"months"`
 	Calendar
 }
@@ -21,6 +22,7 @@ type Buy struct {
 // PoolBuy is what one pool needs.
 type PoolBuy struct {
 	Name     string      `json:"name"`
+	Rate     Rate        `json:"rate"`
 	Hosts    int         `json:"hosts" doc:"That it has."`
 	Models   int         `json:"models" doc:"The different rows with a price that were tried."`
 	Safe     bool        `json:"safe" doc:"Once the hosts are bought."`
@@ -58,9 +60,12 @@ func sumOf(counts []HostCount) (sum Retirement) {
 }
 
 // NewBuy gathers the pools' needs.
-func NewBuy(pools []PoolBuy, c Calendar, rate float64, months int) *Buy {
-	b := &Buy{Pools: pools, Calendar: c, Rate: Rate{PerMonth: rate}, Months: months, Buy: []HostCount{}, Retire: []HostCount{}, Schedule: []Order{}}
+func NewBuy(pools []PoolBuy, c Calendar, lacking []string, months int) *Buy {
+	b := &Buy{Pools: pools, Calendar: c, Lacking: lacking, Months: months, Buy: []HostCount{}, Retire: []HostCount{}, Schedule: []Order{}}
 	for _, p := range pools {
+		if p.Rate.PerMonth > b.Rate.PerMonth || p.Rate.Fit != nil && b.Rate.Fit == nil {
+			b.Rate = p.Rate
+		}
 		b.Buy, b.Retire, b.Schedule = append(b.Buy, p.Buy...), append(b.Retire, p.Retire.Rows...), append(b.Schedule, p.Schedule...)
 	}
 	slices.SortStableFunc(b.Schedule, func(a, b Order) int { return a.Month - b.Month })
@@ -83,6 +88,10 @@ func (b *Buy) Conclude() *Buy {
 	if b.Months > 0 {
 		ahead, b.WhatIf = fmt.Sprintf(" for %s of growth at %s a month", Count(b.Months, "month"), Percent(b.Rate.PerMonth)), "the last month, with those hosts"
 	}
+	if b.Rate.Fit != nil {
+		ahead = fmt.Sprintf(" for %s of fitted growth, at up to %s a month", Count(b.Months, "month"), rateWords(max(0, b.Rate.PerMonth)))
+		defer b.noteGrowth()
+	}
 	if b.Answered, b.Price = true, &total.Price; total.Hosts == 0 {
 		b.Status, b.Sentence = Good, fmt.Sprintf("Nothing needs to be bought to be safe%s.", ahead)
 	} else {
@@ -100,6 +109,15 @@ func (b *Buy) Conclude() *Buy {
 		b.noteLosses("each pool", b.Pools[0].Losses)
 	}
 	return b
+}
+
+func (b *Buy) noteGrowth() {
+	var fits []string
+	for _, p := range b.Pools {
+		fits = p.Rate.addFit(fits, p.Name)
+	}
+	b.noteFits(fits, b.Lacking, "Some pools are taken not to grow")
+	b.Note("It buys for the middle of each range, and takes no pool to shrink. To cover the top, give that as the growth.")
 }
 
 func (b *Buy) noteSearch() {

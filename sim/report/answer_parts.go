@@ -149,16 +149,6 @@ func (r *Retirement) cell() Cell {
 // DaysPerMonth is a twelfth of the mean year.
 const DaysPerMonth = 365.25 / 12
 
-// Rate is growth, which compounds.
-type Rate struct {
-	PerMonth float64 `json:"per_month"`
-}
-
-// DaysTo is how long the work takes to grow by a factor.
-func (r Rate) DaysTo(factor float64) float64 {
-	return DaysPerMonth * math.Log(factor) / math.Log1p(r.PerMonth)
-}
-
 // Calendar turns days into dates.
 type Calendar struct {
 	From     string  `json:"from" format:"date" doc:"The date on which the plan is as it stands."`

@@ -134,12 +134,9 @@ func (r *Risk) noteOdds() {
 	}
 }
 
-// MostChangesOnAPage is the longest what-if that an address may hold.
-const MostChangesOnAPage = 200
-
-// link opens the run, if its what-if was kept and a page can hold it.
+// link opens the run, if its what-if was kept.
 func (run *RiskRun) link(to Place, name string) Link {
-	if run == nil || run.Changes == nil || len(run.Changes) > MostChangesOnAPage {
+	if run == nil || run.Changes == nil {
 		return Link{}
 	}
 	return Link{To: to, Name: name, Changes: run.Changes}

@@ -89,13 +89,13 @@ func (e *estimate) spreadOf(above, below func(*tally) float64) spread {
 		s.byPart[i], s.variance, fourths = variance, s.variance+variance, fourths+variance*variance/(n-1)
 	}
 	if fourths > 0 {
-		s.margin = caution * student(s.variance*s.variance/fourths) * math.Sqrt(s.variance)
+		s.margin = caution * Student(s.variance*s.variance/fourths) * math.Sqrt(s.variance)
 	}
 	return s
 }
 
-// student is the 97.5th percentile of Student's t, by its series in 1 ÷ the degrees of freedom.
-func student(degrees float64) float64 {
+// Student is the 97.5th percentile of Student's t, by its series in 1 ÷ the degrees of freedom.
+func Student(degrees float64) float64 {
 	return 1.96 + (2.372+(2.823+(2.556+1.59/degrees)/degrees)/degrees)/degrees
 }
 
