@@ -22,6 +22,23 @@ func list(cell string) []string {
 	return items
 }
 
+var itemEscaper = strings.NewReplacer("|", "%7C", "=", "%3D", "<", "%3C", ">", "%3E")
+
+// ListItem writes the name of a host or a workload so that a list reads it as one name, and not as two or as a selector.
+func ListItem(name string) string { return itemEscaper.Replace(name) }
+
+// withListItems lets an index of names find each by its [ListItem] too.
+func withListItems(rows map[string]int) map[string]int {
+	for name, row := range rows {
+		if item := ListItem(name); item != name {
+			if _, taken := rows[item]; !taken {
+				rows[item] = row
+			}
+		}
+	}
+	return rows
+}
+
 var textList = cellType[[]string]{parse: func(cell string, _ *scope) ([]string, error) {
 	if strings.ContainsAny(cell, ",;") {
 		return nil, errors.New("is not a list split by |, like A100|H100")

@@ -34,6 +34,12 @@ var eventHosts = cellType[[]HostRange]{parse: func(cell string, s *scope) ([]Hos
 func (inv *inventory) pick(cell string) ([]HostRange, error) {
 	var ranges []HostRange
 	if _, isRow := inv.named[cell]; !isRow && strings.ContainsAny(cell, selectorSigns) {
+		// A zone or a rack may have a name that no selector spells, such as US East.
+		if key, name, _ := strings.Cut(cell, "="); (key == "zone" || key == "rack") && name != "" {
+			if ranges = inv.selected(Selector{{{key, OneOf, []string{name}}}}); ranges != nil {
+				return ranges, nil
+			}
+		}
 		selector, err := parseSelector(cell)
 		if err != nil {
 			return nil, err
@@ -43,7 +49,7 @@ func (inv *inventory) pick(cell string) ([]HostRange, error) {
 		}
 		return ranges, nil
 	}
-	for _, name := range list(cell) {
+	for _, name := range inv.items(cell) {
 		if row, ok := inv.named[name]; ok {
 			ranges = append(ranges, HostRange{inv.rows[row].First, inv.rows[row].Count})
 		} else if ref, ok := inv.find(name); ok {
@@ -53,6 +59,14 @@ func (inv *inventory) pick(cell string) ([]HostRange, error) {
 		}
 	}
 	return ranges, nil
+}
+
+// items splits an event's hosts at their bars, unless they are one row or one selector.
+func (inv *inventory) items(cell string) []string {
+	if _, isRow := inv.named[cell]; isRow || strings.ContainsAny(cell, selectorSigns) {
+		return []string{cell}
+	}
+	return list(cell)
 }
 
 var eventFields = []field[Event]{

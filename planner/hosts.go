@@ -155,7 +155,7 @@ func (inv *inventory) findNumbered(name string) (HostRef, bool) {
 }
 
 func readHosts(t *Table, s *scope) inventory {
-	inv := inventory{rows: readRows(t, hostFields, HostRow{Until: Never, MaxReplicas: AnyNumber}, s), named: s.indexNames(t), uncounted: map[int]bool{}}
+	inv := inventory{rows: readRows(t, hostFields, HostRow{Until: Never, MaxReplicas: AnyNumber}, s), named: withListItems(s.indexNames(t)), uncounted: map[int]bool{}}
 	for i := range inv.rows {
 		h := &inv.rows[i]
 		h.First, h.Capacity[GPU] = inv.hosts, int64(h.GPUs)*WholeGPU

@@ -47,7 +47,7 @@ func hostListsLeft(workloads *Table, had, has *inventory) map[int]string {
 func eventHostsLeft(events *Table, had, has *inventory) map[int]string {
 	narrowed := map[int]string{}
 	for row := range events.Len() {
-		named := list(events.Cell(row, "hosts"))
+		named := had.items(events.Cell(row, "hosts"))
 		left := slices.DeleteFunc(slices.Clone(named), func(name string) bool {
 			_, errBefore := had.pick(name)
 			_, errAfter := has.pick(name)

@@ -57,13 +57,13 @@ func (p *Plan) Domains(by Spread) []Domain {
 
 // Loss is the changes that lose a domain for good at a time, written as a cell.
 func (p *Plan) Loss(by Spread, d Domain, at string) []Change {
-	hosts := d.Name
+	hosts := ListItem(d.Name)
 	if by != ByHost {
 		hosts = by.String() + "=" + d.Name
 		if picked, _ := p.inventory.pick(hosts); countHosts(picked) != countHosts(d.Hosts) { // no selector can spell it
 			var rows []string
 			for _, r := range d.Hosts {
-				rows = append(rows, p.HostRow(r.First).Name)
+				rows = append(rows, ListItem(p.HostRow(r.First).Name))
 			}
 			hosts = strings.Join(rows, "|")
 		}

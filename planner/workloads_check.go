@@ -7,7 +7,7 @@ import (
 
 // readWorkloads reads the workloads table and fills in the defaults that depend on other cells.
 func readWorkloads(t *Table, s *scope) []Workload {
-	s.workloads = s.indexNames(t)
+	s.workloads = withListItems(s.indexNames(t))
 	blank := withDefaults(Workload{
 		ReplicasCurve: None, Pool: None, Quota: None, Curve: None, MemoryCurve: None, NetworkCurve: None, GPUCurve: None, Sensitivity: None, CallGraph: None, Inside: None, Runs: 1,
 		End: Never, Duration: Never, SLATarget: None, Particulars: &Particulars{Every: Never, Deadline: Never, Checkpoint: Never, CPULimit: Unlimited},

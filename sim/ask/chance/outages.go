@@ -45,10 +45,10 @@ func newOutages(plan *planner.Plan, odds Odds) outages {
 				hosts = append(hosts, row.First+n)
 			}
 			rack, zone := planner.ByRack.Domain(row, 0), planner.ByZone.Domain(row, 0)
-			racks[rack], zones[zone] = append(racks[rack], row.Name), append(zones[zone], row.Name)
+			racks[rack], zones[zone] = append(racks[rack], planner.ListItem(row.Name)), append(zones[zone], planner.ListItem(row.Name))
 		}
 	}
-	o.add(odds.HostFailures, len(hosts), func(i int) string { return plan.HostName(hosts[i]) })
+	o.add(odds.HostFailures, len(hosts), func(i int) string { return planner.ListItem(plan.HostName(hosts[i])) })
 	o.addNamed(odds.RackFailures, racks)
 	o.addNamed(odds.ZoneFailures, zones)
 	// A slot that divides the repair time leaves the number of hosts that are down at any moment as likely as it was.
