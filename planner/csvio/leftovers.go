@@ -18,7 +18,7 @@ func (r *Reading) refuseErrorValues(t *planner.Table, cells *planner.Cells) {
 	}
 	for row := range cells.Len() {
 		if cell := cells.At(row); cell == workbook.NoValue {
-			p := t.Problem(row, cells.Name, "is a formula that was saved without its value; open the workbook in a spreadsheet and save it again")
+			p := t.Problem(row, cells.Name, "is a formula that was saved without its value, and is beyond the limits of those worked out here; open the workbook in a spreadsheet and save it again")
 			p.Value = ""
 			r.Problems.Add(p)
 		} else if slices.Contains(errorValues, cell) {

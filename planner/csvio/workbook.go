@@ -7,6 +7,7 @@ import (
 	"io"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"headroom/planner"
@@ -51,6 +52,9 @@ func OpenWorkbook(file File, budget int64) (*Workbook, planner.Problems) {
 func unreadable(name string, err error) planner.Problems {
 	if errors.Is(err, workbook.ErrTooLarge) {
 		return planner.Problems{{File: name, Message: pastUnpackedLimit}}
+	}
+	if number, ok := errors.AsType[*strconv.NumError](err); ok {
+		err = fmt.Errorf("it has %.40q in place of a number", number.Num)
 	}
 	return planner.Problems{{File: name, Message: fmt.Sprintf("cannot be read as a workbook (%v); open it in a spreadsheet and save it as .xlsx", err)}}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,9 +14,6 @@ import (
 
 	"github.com/xuri/excelize/v2"
 )
-
-// NoValue stands for a formula that was saved without its value, and could not be worked out.
-const NoValue = "#NOVALUE!"
 
 // Content is a sheet's cells as text: numbers with a decimal point, dates like 2027-03-05 20:00:00,
 // lengths of time like 36:30:00 and percentages with their sign.
@@ -137,7 +135,7 @@ const cellBytes = 16
 
 func (r *sheetReader) set(row, column int, text string) error {
 	if row < 1 || row > excelize.TotalRows || column > excelize.MaxColumns {
-		return fmt.Errorf("it has a cell in row %d and column %d, which no sheet has", row, column)
+		return fmt.Errorf("it has a cell in row %d and column %d, beyond the limits of a sheet", row, column)
 	}
 	moreRows := max(0, row-len(r.Rows))
 	r.Rows = append(r.Rows, make([][]string, moreRows)...)
@@ -171,7 +169,9 @@ func (r *sheetReader) text() (string, error) {
 	if style := r.cell.style; 0 <= style && style < len(r.displays) {
 		shown = r.displays[style]
 	}
-	if n, err := strconv.ParseFloat(value, 64); err == nil {
+	if n, err := strconv.ParseFloat(value, 64); err == nil && !(math.Abs(n) < 1e300) {
+		return "#NUM!", nil // as a spreadsheet shows an overflow
+	} else if err == nil {
 		properties := r.file.WorkBook.WorkbookPr
 		value = shown.text(n, properties != nil && properties.Date1904)
 	}
@@ -184,22 +184,6 @@ func (r *sheetReader) lacksValue(value string) bool {
 	settings := r.file.WorkBook.CalcPr
 	stale := settings != nil && settings.FullCalcOnLoad != nil && *settings.FullCalcOnLoad
 	return !r.cell.hasValue || value == "" && r.cell.kind != "str" || value == "0" && stale
-}
-
-// Each formula can take a pass over its sheet.
-const mostCalculated = 20_000
-
-func (r *sheetReader) calculate() string {
-	if r.formulas++; r.formulas > mostCalculated {
-		return NoValue
-	}
-	name, _ := excelize.CoordinatesToCellName(r.cell.column, r.cell.row) // a bad place fails below
-	value, err := r.file.CalcCellValue(r.sheet.Name, name, excelize.Options{RawCellValue: true})
-	if err != nil {
-		return NoValue
-	}
-	r.Calculated++
-	return value
 }
 
 func (r *sheetReader) sharedText(index string) (string, error) {

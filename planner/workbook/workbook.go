@@ -7,9 +7,11 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -31,7 +33,7 @@ type Book struct {
 	file     *excelize.File
 	budget   int64     // bytes that rows may still take
 	displays []display // by style
-	formulas int       // worked out so far
+	formulas func() *formulas
 }
 
 const indexPart = "xl/workbook.xml"
@@ -59,13 +61,40 @@ func Open(data []byte, budget int64) (*Book, error) {
 		}
 		left -= entry.UncompressedSize64
 	}
+	if err := checkElements(archive, budget); err != nil {
+		return nil, err
+	}
 	// With both limits equal, nothing goes to a temporary file, and so nothing needs closing.
 	file, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: budget, UnzipXMLSizeLimit: budget})
 	if err != nil {
 		return nil, err
 	}
 	b := &Book{file: file, budget: budget, displays: displaysOf(file)}
+	b.formulas = sync.OnceValue(b.findFormulas)
 	return b, b.listSheets()
+}
+
+// checkElements counts those of every part before any is held. The library decodes styles, shared
+// texts and the like whole, and takes far more for one of their elements than its few bytes.
+func checkElements(archive *zip.Reader, budget int64) error {
+	chunk := make([]byte, 64<<10)
+	for _, entry := range archive.File {
+		elementBytes := int64(256)
+		if strings.HasPrefix(entry.Name, "xl/worksheets/") {
+			elementBytes = cellBytes
+		}
+		part, err := entry.Open()
+		for n := 0; err == nil; {
+			n, err = part.Read(chunk)
+			if budget -= elementBytes * int64(bytes.Count(chunk[:n], []byte("<"))-bytes.Count(chunk[:n], []byte("</"))); budget < 0 {
+				return ErrTooLarge
+			}
+		}
+		if !errors.Is(err, io.EOF) {
+			return err
+		}
+	}
+	return nil
 }
 
 func (b *Book) part(name string) []byte {

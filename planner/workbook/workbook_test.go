@@ -87,6 +87,12 @@ func TestAFormulaGivesItsSavedValueOrIsWorkedOut(t *testing.T) {
 	same(t, must(book.Read(book.Sheets[0])), Content{Rows: [][]string{{"4", "9", "12", "", NoValue, "TRUE"}}, Calculated: 1})
 }
 
+func TestAFormulaIsNotWorkedOutIfItOrOneThatItReadsHasNoBound(t *testing.T) {
+	book := withCells(`<row r="1"><c r="A1"><f>REPT("x",9)</f></c><c r="B1"><f>IFERROR(LEN(A1),0)</f></c><c r="C1"><f>"a"&amp;"b"</f></c>
+		<c r="D1"><f>SUM(E1:F1)</f></c><c r="E1"><f>F1+F1</f></c><c r="F1"><v>2</v></c><c r="G1"><f>SUM(H1:XFD1048576)</f></c></row></sheetData></worksheet>`)
+	same(t, must(book.Read(book.Sheets[0])).Rows, [][]string{{NoValue, NoValue, NoValue, "6", "4", "2", NoValue}})
+}
+
 func TestMergedCellsRepeatDownButNotAcross(t *testing.T) {
 	file := excelize.NewFile()
 	for cell, value := range map[string]string{"A1": "Title", "A3": "games", "B3": "a", "B4": "b"} {
