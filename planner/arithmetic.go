@@ -30,7 +30,8 @@ func (a *arithmetic) on(cell string, column *Column) (string, error) {
 		return "", fmt.Errorf("works on the built-in profile %q; set a number of GB/s with = first", cell)
 	}
 	if numberLength(cell) == 0 && choose(column.Words, cell) >= 0 {
-		return cell, nil
+		_, err := a.applied(decimal.Zero, column, false)
+		return cell, err
 	}
 	if column.Form == FormMoment && isDate(cell) {
 		return a.onDate(cell)
@@ -40,20 +41,27 @@ func (a *arithmetic) on(cell string, column *Column) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("works on %q, which %w", cell, err)
 	}
-	if a.op == Scale {
-		factor, ok := parseDecimal(a.operand)
-		if !ok || factor.IsNegative() {
-			return "", errors.New("must scale by a number such as 1.2")
-		}
-		value = value.Mul(factor).RoundUp(mostPlaces)
-	} else {
-		step, err := a.step(column, isShare)
-		if err != nil {
-			return "", err
-		}
-		value = value.Add(step)
+	if value, err = a.applied(value, column, isShare); err != nil {
+		return "", err
 	}
 	return a.write(value, column, isShare)
+}
+
+var largestOperand = decimal.NewFromInt(maxFleetAmount)
+
+func (a *arithmetic) applied(value decimal.Decimal, column *Column, isShare bool) (decimal.Decimal, error) {
+	if size, _, _ := cutNumber(a.operand); size.Abs().GreaterThan(largestOperand) {
+		return value, fmt.Errorf("has a number beyond the limit of %s", Grouped(maxFleetAmount))
+	}
+	if a.op != Scale {
+		step, err := a.step(column, isShare)
+		return value.Add(step), err
+	}
+	factor, ok := parseDecimal(a.operand)
+	if !ok || factor.IsNegative() {
+		return value, errors.New("must scale by a number such as 1.2")
+	}
+	return value.Mul(factor).RoundUp(mostPlaces), nil
 }
 
 // step is what to add, in the unit that quantity gives.

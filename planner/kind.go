@@ -73,6 +73,8 @@ const (
 	MaxHorizon     = 1827 * Day // five years, two of them leap
 	MaxGPUsPerHost = 64
 
+	maxNameBytes = 1000
+
 	// These keep every sum over a fleet within 64 bits.
 	maxAmount      = 1_000_000_000
 	maxFleetAmount = 1_000_000_000_000_000

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 
@@ -64,6 +65,9 @@ func (p Problem) restsOn(schema *Schema) bool {
 }
 
 func (b Book) plan(s *scope) (*Plan, error) {
+	if b.hasTooManyRows(s) {
+		return nil, s.problems
+	}
 	p := &Plan{Book: b, Settings: b.settings(s)}
 	hosts, workloads := b.Table(Hosts), b.Table(Workloads)
 	if !b.Has(Hosts) {
@@ -113,6 +117,19 @@ func (b Book) plan(s *scope) (*Plan, error) {
 	p.Warnings = s.warnings
 	return p, nil
 }
+
+// hasTooManyRows is asked first, as a typed row takes hundreds of bytes however short its text.
+func (b Book) hasTooManyRows(s *scope) bool {
+	for _, t := range b.tables {
+		if most := cmp.Or(maxRows[t.Schema.Name], 1_000_000); t.Len() > most {
+			s.refuse(t, WholeTable, "", "has more than the limit of %s rows", Grouped(int64(most)))
+			return true
+		}
+	}
+	return false
+}
+
+var maxRows = map[string]int{"workloads": MaxReplicas, "curves": MaxCurvePoints}
 
 // checkSize refuses a plan that would expand past the limits. It counts in floats, which cannot overflow.
 func (p *Plan) checkSize(s *scope) {

@@ -12,7 +12,7 @@ func TestHostDefaults(t *testing.T) {
 func TestAPoolThatOnlyHostsNameHasTheDefaults(t *testing.T) {
 	pool := plan(t).Pools[0]
 	same(t, pool, Pool{Name: "default", Policy: Auto, Isolation: ByShares, Preemption: PreemptByTier, Conflicts: AvoidConflicts,
-		Rebalance: Rebalance{After: 5 * time.Minute}, Hosts: 1, Inventory: Amounts{4000, 8192}})
+		Rebalance: Rebalance{After: 5 * time.Minute}, Margin: Margin{Tolerate: ByHost}, Hosts: 1, Inventory: Amounts{4000, 8192}})
 	for _, ratio := range append(pool.Ratio[:], pool.EvictAbove) {
 		same(t, ratio.String(), "1")
 	}

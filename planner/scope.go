@@ -85,6 +85,9 @@ func (s *scope) indexNames(t *Table) map[string]int {
 	rows, names := make(map[string]int, t.Len()), t.Column("name")
 	for row := range t.Len() {
 		name := names.At(row)
+		if len(name) > maxNameBytes { // results repeat a name for each host or replica
+			s.refuse(t, row, "name", "is longer than the limit of %s bytes", Grouped(maxNameBytes))
+		}
 		if first, taken := rows[name]; taken {
 			s.refuse(t, row, "name", "is already the name of row %d; names must be unique", t.line(first))
 		} else if name != "" {

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,9 +22,20 @@ func (b Book) Apply(changes []Change) (Book, error) {
 	if len(problems) > 0 {
 		return Book{}, problems
 	}
-	w.Book = keepStart(b, keepPools(b, forgetGoneHosts(b, w.Book)))
+	w.Book = keepBlankQuota(keepStart(b, keepPools(b, forgetGoneHosts(b, w.Book))))
 	w.extendHorizon()
 	return w.Book, nil
+}
+
+// keepBlankQuota spells out a quota that has no product, env or ceiling, as files skip an empty row.
+func keepBlankQuota(b Book) Book {
+	for row := range b.Table(Quotas).Len() {
+		if quotas := b.Table(Quotas); quotas.isBlank(row) {
+			quotas = quotas.WithColumn(CPU.Column())
+			b = b.With(quotas.WithCells(CPU.Column(), map[int]string{row: cmp.Or(quotas.Cell(row, CPU.Column()), "0")}))
+		}
+	}
+	return b
 }
 
 // whatIf is a book part-way through a list of changes.
@@ -32,7 +44,10 @@ type whatIf struct {
 	scheduled  map[scheduledCell]bool
 	horizonSet bool
 	standIns   []string // the quotas that were added only to keep other products running
+	longText   int      // bytes written, beyond those of a short cell in each row
 }
+
+const shortCell, maxLongText = 64, 100 << 20
 
 // scheduledCell is a time that a change has set for a start, an event, a delivery or the like.
 type scheduledCell struct {
@@ -128,6 +143,9 @@ func (w *whatIf) changeCells(t *Table, rows []int, c Change) error {
 		if rows = slices.DeleteFunc(slices.Clone(rows), func(row int) bool { return isPerHost(t, row) }); len(rows) == 0 {
 			return errors.New("picks only per_host workloads, whose replicas follow the hosts; change the hosts instead")
 		}
+	}
+	if w.longText += max(0, len(c.Value)-shortCell) * len(rows); w.longText > maxLongText {
+		return fmt.Errorf("writes its long value into %s rows, which takes the changes past the limit of 100 MB of text", Grouped(int64(len(rows))))
 	}
 	t = t.WithColumn(name)
 	cells, set := t.Column(name), map[int]string{}

@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"bytes"
 	"fmt"
-	"io"
 	"path"
 	"strings"
 
@@ -80,6 +79,7 @@ func unpack(entry *zip.File) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	data, err := io.ReadAll(content)
-	return File{Name: entry.Name, Data: data}, err
+	data := bytes.NewBuffer(make([]byte, 0, entry.UncompressedSize64+bytes.MinRead))
+	_, err = data.ReadFrom(content)
+	return File{Name: entry.Name, Data: data.Bytes()}, err
 }

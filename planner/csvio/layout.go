@@ -99,9 +99,9 @@ func (s *Sheet) Signature() string {
 // FindSheet reads a file whose headers may be anyone's. The schema is nil if the table is not known yet.
 // The sheet is nil if nothing looks like a header.
 func FindSheet(file File, schema *planner.Schema) (*Sheet, planner.Problems) {
-	text, err := decode(file.Data)
-	if err != nil {
-		return nil, notText(file)
+	text, problems := file.checkedText(schema)
+	if problems != nil {
+		return nil, problems
 	}
 	schemas, known := planner.Schemas, map[string]bool{}
 	if schema != nil {

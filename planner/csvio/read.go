@@ -40,9 +40,9 @@ type Sheet struct {
 // ReadSheet decodes a file and finds its separator and header: those that give the most cells for
 // which isColumn holds. Without any such cell there is no sheet.
 func ReadSheet(file File, isColumn func(header string) bool) (*Sheet, planner.Problems) {
-	text, err := decode(file.Data)
-	if err != nil {
-		return nil, notText(file)
+	text, problems := file.checkedText(nil)
+	if problems != nil {
+		return nil, problems
 	}
 	header := findHeader(text, file.separators(), isColumn)
 	if header.known == 0 {

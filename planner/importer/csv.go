@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"runtime"
+	"runtime/debug"
 	"slices"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"headroom/planner"
 	"headroom/planner/csvio"
@@ -109,12 +112,24 @@ func (m *mapper) skip(file csvio.File) {
 	m.read = append(m.read, &Sheet{Name: SheetName(file), Layout: csvio.Layout{Table: csvio.Skip}})
 }
 
+// inParallel hands a panic to its caller, where a server can contain it.
 func inParallel(files []*tableFile, work func(*tableFile)) {
-	var group sync.WaitGroup
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, t := range files {
-		group.Go(func() { work(t) })
+		group.Go(func() (err error) {
+			defer func() {
+				if fault := recover(); fault != nil {
+					err = fmt.Errorf("reading %s: %v\n%s", t.Name, fault, debug.Stack())
+				}
+			}()
+			work(t)
+			return nil
+		})
 	}
-	group.Wait()
+	if err := group.Wait(); err != nil {
+		panic(err)
+	}
 }
 
 func (m *mapper) readTables(files []*tableFile) {

@@ -76,7 +76,8 @@ func hasUnlikeBranches(node ast.Node) bool {
 
 func explain(err error) error {
 	if fault, ok := errors.AsType[*file.Error](err); ok {
-		return fmt.Errorf("has a fault at character %d of its formula: %s; write it like %s", fault.From+1, fault.Message, Example)
+		what, _, _ := strings.Cut(fault.Message, ": strconv.")
+		return fmt.Errorf("has a fault at character %d of its formula: %s; write it like %s", fault.From+1, what, Example)
 	}
 	return errNoNumber
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"headroom/planner/importer/podname"
+	"headroom/planner/importer/source"
 )
 
 var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
@@ -52,9 +53,15 @@ func newBody(kind string) body {
 
 var errNoObject = errors.New("is not a Kubernetes object or list; export the cluster with " + exportCommand)
 
+// No object in a cluster passes 2 MB, before it is indented.
+const largestObject = 16 << 20
+
+var errLargeObject = errors.New("has an object beyond the limit of 16 MB")
+
 // readJSON reads objects, lists and arrays of them, one after another, holding one object at a time.
 func (s *snapshot) readJSON(stream io.Reader) (line int, err error) {
-	lines := &lineCounter{Reader: stream}
+	s.metered = source.Metered{Reader: stream, Most: largestObject, TooLong: errLargeObject}
+	lines := &lineCounter{Reader: &s.metered}
 	d := jsontext.NewDecoder(lines, lenient)
 	for err == nil && d.PeekKind() != 0 {
 		_, err = s.readValue(d, "")
@@ -84,6 +91,7 @@ func (c *lineCounter) Read(p []byte) (int, error) {
 
 // readValue returns the kind of the last item in the value. The items of a PodList need not state theirs.
 func (s *snapshot) readValue(d *jsontext.Decoder, implied string) (kind string, err error) {
+	s.metered.NextItem()
 	token, err := d.ReadToken()
 	if err != nil {
 		return "", err
@@ -203,6 +211,9 @@ func (o *object) title() string {
 
 // worded explains why a file could not be read. The decoder's own words may quote a secret.
 func worded(err error) string {
+	if errors.Is(err, errLargeObject) {
+		return errLargeObject.Error()
+	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return "ends in the middle, so it was cut short; export it again"
 	}

@@ -67,10 +67,19 @@ type podBody struct {
 
 func (b *podBody) parts() [2]any { return [2]any{&b.spec, &b.status} }
 
+// Of one pod.
+const (
+	mostContainers = 5000 // each is listed again in its status
+	mostInstances  = 10_000
+)
+
 func (b *podBody) addTo(s *snapshot, meta *metadata) error {
 	if len(b.spec.Containers) == 0 {
 		s.remarks.Skip("pod", "no containers are listed, so its requests are unknown", meta.key().String())
 		return nil
+	}
+	if len(b.spec.Containers)+len(b.spec.InitContainers)+len(b.status.Containers)+len(b.status.InitContainers) > 2*mostContainers {
+		return fmt.Errorf("has more than the limit of %s containers", planner.Grouped(mostContainers))
 	}
 	d, err := s.lastDemand.of(&b.spec, &b.status)
 	if err != nil {
@@ -80,6 +89,9 @@ func (b *podBody) addTo(s *snapshot, meta *metadata) error {
 		// Each MIG instance becomes a replica.
 		if s.gpuUnits += g.count; s.gpuUnits > planner.MaxReplicas {
 			return fmt.Errorf("takes the GPUs that pods request past the limit of %s", planner.Grouped(planner.MaxReplicas))
+		}
+		if profileOf(g.resource) != "" && g.count > mostInstances {
+			return fmt.Errorf("requests more than the limit of %s MIG instances", planner.Grouped(mostInstances))
 		}
 	}
 	p := &pod{

@@ -51,6 +51,7 @@ type snapshot struct {
 	lastDemand lastDemand
 
 	file           string
+	metered        source.Metered
 	objects, lists int                 // read so far
 	gpuUnits       int64               // that pods request
 	nextPage       string              // the token of the last list
@@ -117,7 +118,9 @@ func (s *snapshot) add(o *object) error {
 			s.remarks.Refuse(planner.Problem{File: s.file + ", " + o.title(), Message: err.Error()})
 		}
 	}
-	s.objects++
+	if s.objects++; len(s.nodes) > planner.MaxHosts || s.objects > planner.MaxReplicas {
+		return fmt.Errorf("takes the files past the limit of %s nodes, or of %s objects", planner.Grouped(planner.MaxHosts), planner.Grouped(planner.MaxReplicas))
+	}
 	return nil
 }
 

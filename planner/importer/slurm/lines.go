@@ -54,7 +54,7 @@ func (c *cluster) readFile(file csvio.File) {
 	if err == nil {
 		lines := bufio.NewScanner(stream)
 		lines.Buffer(nil, longestLine)
-		for lines.Scan() {
+		for c.namesLeft >= 0 && lines.Scan() {
 			for line := range strings.SplitSeq(strings.ToValidUTF8(lines.Text(), "?"), "\r") { // which may end lines alone
 				f.at.line++
 				f.readLine(line)
@@ -68,7 +68,7 @@ func (c *cluster) readFile(file csvio.File) {
 		c.refuse(whole, "", "", "has a line beyond the limit of 16 MB")
 	case err != nil:
 		c.refuse(whole, "", "", "cannot be read: %v", err)
-	case !f.known:
+	case !f.known && c.namesLeft >= 0:
 		c.refuse(whole, "", "", "is not the text that scontrol, sinfo, sacct or sacctmgr prints; keep the header, and leave out --json. For the nodes, run %s", nodesCommand)
 	}
 }

@@ -17,6 +17,9 @@ func ReadJSON[T any](file csvio.File) (*T, planner.Problems) {
 	if problems != nil {
 		return nil, problems
 	}
+	if HasTooManyItems(text) {
+		return nil, planner.Problems{{File: file.Name, Message: "has more than the limit of 3 million objects"}}
+	}
 	var value T
 	err := json.Unmarshal(text, &value)
 	if err == nil {
@@ -30,6 +33,13 @@ func ReadJSON[T any](file csvio.File) (*T, planner.Problems) {
 	}
 	line := 1 + bytes.Count(text[:max(0, offset-1)], []byte("\n"))
 	return nil, planner.Problems{{File: fmt.Sprintf("%s, line %d", file.Name, line), Message: message}}
+}
+
+// HasTooManyItems roughly counts the objects and list items of JSON that is to be decoded whole. Each
+// then takes up to hundreds of bytes, however short it is.
+func HasTooManyItems(text []byte) bool {
+	count := func(mark string) int { return bytes.Count(text, []byte(mark)) }
+	return count("{")+max(0, count(",")-count(":")) > 3_000_000
 }
 
 func fieldName(field string) string {

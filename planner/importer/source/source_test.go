@@ -1,12 +1,28 @@
 package source
 
 import (
+	"errors"
+	"io"
 	"slices"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"headroom/planner"
 )
+
+func TestAMeteredStreamFailsOnlyOnAnItemThatIsTooLong(t *testing.T) {
+	m := Metered{Reader: strings.NewReader(strings.Repeat("x", 100)), Most: 10, TooLong: errors.New("too long")}
+	for range 5 {
+		m.NextItem()
+		if _, err := io.CopyN(io.Discard, &m, 10); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if _, err := io.ReadAll(iotest.OneByteReader(&m)); !errors.Is(err, m.TooLong) {
+		t.Errorf("got %v", err)
+	}
+}
 
 func TestSkippedRowsAreCountedByReason(t *testing.T) {
 	var r Reading

@@ -100,7 +100,7 @@ func (c *Collector) explainMatches(p *profiles, w *writer) {
 
 func (c *Collector) explainTimes(p *profiles, w *writer) {
 	if c.unknown > 0 {
-		c.r.Notef("Took %s that were NaN, infinite or negative as unknown, not as 0.", source.Count(c.unknown, "value"))
+		c.r.Notef("Took %s as unknown, not as 0: those that are infinite, negative or no number, or that span a counter's reset.", source.Count(c.unknown, "value"))
 	}
 	if p.isInstant {
 		c.r.Notef("The series are of one moment, so the use is constant and its peaks are unknown.")

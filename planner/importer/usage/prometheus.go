@@ -53,6 +53,7 @@ type reply struct {
 
 type result struct {
 	collector *Collector
+	metered   *source.Metered
 	series    Series
 	seen      bool
 }
@@ -62,7 +63,11 @@ var (
 	errNoSeries = errors.New("holds one number and no series; query by pod, workload or host")
 	errSample   = errors.New(`has a sample that is not like [1798761600, "0.25"], with the time in Unix seconds`)
 	errOrder    = errors.New("has a series whose times do not rise")
+
+	errLongSeries = errors.New("has a series beyond the limit of 128 MB; ask for a longer step")
 )
+
+const longestSeries = 128 << 20
 
 func readPrometheus(file csvio.File, c *Collector) {
 	if err := readReplies(file, c); err != nil {
@@ -76,15 +81,16 @@ func readReplies(file csvio.File, c *Collector) error {
 		return err
 	}
 	defer func() { _ = stream.Close() }()
-	source := &faultKeeper{Reader: stream}
-	decoder := jsontext.NewDecoder(source, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	metered := &source.Metered{Reader: stream, Most: longestSeries, TooLong: errLongSeries}
+	text := &faultKeeper{Reader: metered}
+	decoder := jsontext.NewDecoder(text, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	before := len(c.seen)
 	for replies := 0; ; replies++ {
 		var r reply
-		r.Data.Result = result{collector: c, series: Series{File: file.Name}}
+		r.Data.Result = result{collector: c, metered: metered, series: Series{File: file.Name}}
 		switch err := json.UnmarshalDecode(decoder, &r); {
-		case source.err != nil:
-			return source.err
+		case text.err != nil:
+			return text.err
 		case errors.Is(err, io.EOF) && replies > 0:
 			if len(c.seen) == before {
 				c.r.Notef("%s has no series.", file.Name)
@@ -148,6 +154,7 @@ func (r *result) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 		if kind := decoder.PeekKind(); kind == '0' {
 			return errNoSeries
 		}
+		r.metered.NextItem()
 		s := &r.series
 		s.Times, s.Values = s.Times[:0], s.Values[:0]
 		fields := struct {

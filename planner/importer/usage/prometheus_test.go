@@ -21,7 +21,7 @@ func TestAReplicaHasTheMeanOfThePodsMeasured(t *testing.T) {
 		web1+": 1 1 1 _ _ _", web3+": _ _ 1 2 2 0.5", web2+": 0.5 _ 1 NaN 1 +Inf", "namespace=shop pod=gone-0: 1 1", "namespace=other pod=db-0: 1 1"))
 	o.uses("shop.web", planner.CPU, 300, 750, 750, 1000, 1500, 1500, 500)
 	o.says("Matched 3 of 5 series, to 1 workload by pod", "Skipped 2 series (no workload of the plan owns the pod): shop/gone-0, other/db-0",
-		"Took 2 values that were NaN", "CPU use of 3 workloads (shop.db, test.db, ml.train) is still unmeasured")
+		"Took 2 values as unknown", "CPU use of 3 workloads (shop.db, test.db, ml.train) is still unmeasured")
 	if w := o.workload("shop.web"); w.ReplicasCurve != planner.None || o.Plan.Book.Table(planner.Workloads).Cell(1, "cpu_usage") != "" {
 		t.Errorf("a rollout scaled the workload, or an unmeasured one got a use: %+v", w)
 	}

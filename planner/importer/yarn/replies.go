@@ -37,7 +37,7 @@ var (
 
 func recognizes(file csvio.File) bool { return replyStart.Match(file.Head(1024)) }
 
-const mostBytes = 1 << 30
+const mostBytes = 512 << 20
 
 func textOf(file csvio.File) ([]byte, error) {
 	stream, err := file.Stream()
@@ -45,8 +45,8 @@ func textOf(file csvio.File) ([]byte, error) {
 		return nil, err
 	}
 	text, err := io.ReadAll(io.LimitReader(stream, mostBytes+1))
-	if len(text) > mostBytes {
-		err = errors.New("it is past the limit of 1 GB; ask for fewer apps, as with apps?limit=10000")
+	if len(text) > mostBytes || source.HasTooManyItems(text) {
+		err = errors.New("it is past the limit of 512 MB, or of 3 million objects; ask for fewer apps, as with apps?limit=10000")
 	}
 	return text, errors.Join(err, stream.Close())
 }
