@@ -1,4 +1,4 @@
-.PHONY: build test generate bench release try-install
+.PHONY: build test fuzz race generate bench release try-install
 
 build:
 	CGO_ENABLED=0 go build -o bin/planner ./cmd/planner
@@ -9,6 +9,21 @@ test:
 	@bash .ci/install-postgres
 	@bash .ci/install-strace
 	go test -count=1 $(TESTFLAGS) ./...
+
+# Each fuzz test in turn, and then every odd value in every place. A finding is saved under testdata/fuzz.
+FUZZTIME ?= 30s
+fuzz:
+	@git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
+		echo "== $$name"; \
+		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5s || exit 1; \
+	done
+	go test ./e2e/fuzz -run Odd -every 1 -timeout 1h
+
+# The race detector needs cgo, and so a C compiler.
+race:
+	@bash .ci/install-postgres
+	CGO_ENABLED=1 go test -race -timeout 1h ./web/... ./store/... ./sim/runner/... ./sim/ask/... ./planner/...
+	CGO_ENABLED=1 go test -race -timeout 1h ./sim -run 'NumberOfCores|Fill'
 
 # After changing a .templ file, or a column.
 generate:

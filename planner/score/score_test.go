@@ -73,3 +73,28 @@ func TestEveryVariableCanBeReadAndIsInTheManual(t *testing.T) {
 		}
 	}
 }
+
+func FuzzFormulas(f *testing.F) {
+	for _, seed := range []string{"free.cpu - 2 * pressure", "online ? min(used.cpu, 1) ** 2 : -abs(membw)", "not online and 1 < 2 ? 1 : 0", "1e999"} {
+		f.Add(seed, 1.5, true)
+	}
+	f.Fuzz(func(t *testing.T, text string, pressure float64, online bool) {
+		x, err := Compile(text)
+		if err != nil {
+			if strings.Contains(err.Error(), "strconv") && !strings.Contains(text, "strconv") {
+				t.Fatalf("the refusal is in Go's words: %v", err)
+			}
+			return
+		}
+		e := Evaluator{Variables: Variables{Pressure: pressure, Online: online}}
+		value, err := e.Value(x)
+		if err != nil {
+			t.Fatalf("it was accepted, but fails: %v", err)
+		}
+		// A replay fills in only the variables that a formula is said to read.
+		e.Pressure = 7
+		if other, _ := e.Value(x); !x.Reads("pressure") && math.Float64bits(other) != math.Float64bits(value) {
+			t.Fatalf("it is said not to read pressure, but is %v or %v by it", value, other)
+		}
+	})
+}

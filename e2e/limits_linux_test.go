@@ -1,0 +1,176 @@
+package e2e
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"html"
+	"io"
+	"mime/multipart"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"golang.org/x/sys/unix"
+)
+
+// A process that asks for more memory than its cap dies, and so gives no refusal.
+const excessCap, floodCap = 512 << 20, 4 << 30
+
+func capMemory(process *exec.Cmd, bytes uint64) {
+	must(0, unix.Prlimit(process.Process.Pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: bytes, Max: bytes}, nil))
+}
+
+// spent is what a process that has ended used.
+func spent(process *exec.Cmd) (cpuSeconds, peakMiB float64) {
+	state := process.ProcessState
+	return (state.UserTime() + state.SystemTime()).Seconds(), float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+}
+
+func (x excess) expect(t testing.TB, where string, isRefusal bool, said string) {
+	t.Helper()
+	if !isRefusal || !strings.Contains(said, x.says) {
+		t.Errorf("%s did not refuse %s with %q: %.600s", where, x.name, x.says, said)
+	}
+}
+
+func (x excess) byCommand(t testing.TB, memory uint64) *exec.Cmd {
+	folder := t.TempDir()
+	args := []string{"import", cmp.Or(x.format, "csv"), "-o", filepath.Join(t.TempDir(), "plan")}
+	for name, content := range x.files() {
+		args = append(args, filepath.Join(folder, name))
+		must(0, os.WriteFile(filepath.Join(folder, name), content, 0o600))
+	}
+	if x.changes != nil {
+		args = []string{"run", folder, "--set", x.changes[0]}
+	}
+	var said bytes.Buffer
+	command := exec.CommandContext(t.Context(), binary, args...)
+	command.Stderr = &said
+	must(0, command.Start())
+	capMemory(command, memory)
+	_ = command.Wait() // its exit code is checked next
+	x.expect(t, "the command", command.ProcessState.ExitCode() == 2 && !strings.Contains(said.String(), "goroutine "), said.String())
+	return command
+}
+
+// visitor reaches a server both through its pages and through its API.
+type visitor struct {
+	caller
+	client *http.Client
+	csrf   string
+}
+
+var csrfField = regexp.MustCompile(`name="csrf" value="(\w+)"`)
+
+func cappedServer(t testing.TB, memory uint64) visitor {
+	site := newServer(t)
+	capMemory(site.process, memory)
+	v := visitor{client: &http.Client{Jar: must(cookiejar.New(nil))}}
+	must(0, must(v.client.PostForm(site.nextAddress(), url.Values{"name": {"owner"}, "password": {password}})).Body.Close())
+	v.caller = site.caller()
+	_, page := v.send("GET", "/", "", nil)
+	v.csrf = csrfField.FindStringSubmatch(page)[1]
+	return v
+}
+
+func (v visitor) send(method, path, contentType string, body io.Reader) (status int, text string) {
+	request := must(http.NewRequest(method, v.site.url+path, body))
+	request.Header = http.Header{"Authorization": {"Bearer " + v.token}, "Content-Type": {contentType}, "Expect": {"100-continue"}}
+	response, err := v.client.Do(request)
+	if err != nil {
+		return 0, err.Error()
+	}
+	defer func() { _ = response.Body.Close() }()
+	return response.StatusCode, html.UnescapeString(string(must(io.ReadAll(response.Body))))
+}
+
+func (v visitor) upload(path string, x excess) (status int, text string) {
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	must(0, form.WriteField("csrf", v.csrf))
+	must(0, form.WriteField("format", cmp.Or(x.format, "csv")))
+	for name, content := range x.files() {
+		must(must(form.CreateFormFile("files", name)).Write(content))
+	}
+	must(0, form.Close())
+	return v.send("POST", path, form.FormDataContentType(), &body)
+}
+
+// planFor uploads the files that an excess's changes are for, and gives the plan's path.
+func (v visitor) planFor(x excess) string {
+	var plan int
+	_, saved := v.upload("/api/v1/import", x)
+	must(fmt.Sscanf(saved, `{"plan":%d`, &plan))
+	return fmt.Sprint("/plans/", plan)
+}
+
+func isRefusal(status int) bool {
+	return status == http.StatusRequestEntityTooLarge || status == http.StatusUnprocessableEntity
+}
+
+func (x excess) byPage(t testing.TB, v visitor) {
+	if x.changes == nil {
+		status, said := v.upload("/import", x)
+		x.expect(t, "the page", isRefusal(status), said)
+	} else {
+		status, said := v.send("GET", v.planFor(x)+"/overview?"+url.Values{"set": x.changes}.Encode(), "", nil)
+		x.expect(t, "the page", status < 500, said)
+	}
+}
+
+func (x excess) byAPI(t testing.TB, v visitor) {
+	if x.changes == nil {
+		status, said := v.upload("/api/v1/import", x)
+		x.expect(t, "the API", isRefusal(status), said)
+	} else {
+		status, said := v.send("POST", "/api/v1"+v.planFor(x)+"/verdict", "application/json", strings.NewReader(fmt.Sprintf(`{"changes": %q}`, x.changes)))
+		x.expect(t, "the API", isRefusal(status), said)
+	}
+}
+
+func TestEveryLimitIsRefusedEverywhereInLittleMemory(t *testing.T) {
+	v := cappedServer(t, excessCap)
+	for _, x := range excesses {
+		x.byCommand(t, excessCap)
+		x.byPage(t, v)
+		x.byAPI(t, v)
+	}
+}
+
+// BenchmarkRefusal gives each refusal a process of its own. A server's figures include starting it and signing in.
+func BenchmarkRefusal(b *testing.B) {
+	served := func(refuse func(excess, testing.TB, visitor)) func(excess, testing.TB, uint64) *exec.Cmd {
+		return func(x excess, t testing.TB, memory uint64) *exec.Cmd {
+			v := cappedServer(t, memory)
+			refuse(x, t, v)
+			refusing := v.site.process
+			v.site.restart()
+			return refusing
+		}
+	}
+	ways := []struct {
+		name   string
+		refuse func(excess, testing.TB, uint64) *exec.Cmd
+	}{{"command", excess.byCommand}, {"page", served(excess.byPage)}, {"API", served(excess.byAPI)}}
+	for _, x := range slices.Concat(excesses, floods) {
+		for _, way := range ways {
+			b.Run(x.name+"/"+way.name, func(b *testing.B) {
+				for b.Loop() {
+					seconds, peak := spent(way.refuse(x, b, floodCap))
+					b.ReportMetric(seconds, "CPU-s")
+					b.ReportMetric(peak, "peak-MiB")
+					b.ReportMetric(0, "ns/op")
+				}
+			})
+		}
+	}
+}
