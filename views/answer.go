@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -97,6 +98,31 @@ func (s *ShownAnswer) Show(asked Address, params url.Values, answer report.Answe
 // whatIf is the link to the what-if that the answer leads to.
 func (s *ShownAnswer) whatIf() report.Link {
 	return report.Link{To: report.ToOverview, Changes: append([]string{}, s.Gist.Changes...)}
+}
+
+// margin is one of the two that a safe pool keeps, with the choices that set it for all pools.
+type margin struct {
+	title   string
+	choices []chip
+}
+
+func (p QuestionsPage) margins() []margin {
+	choices := func(column string, has func(*planner.Pool) string, values ...string) (chips []chip) {
+		prefix := planner.Change{Op: planner.Set, Schema: planner.Pools, Rows: "*", Column: column}.String()
+		others := slices.DeleteFunc(slices.Clone(p.Address.Changes), func(change string) bool { return strings.HasPrefix(change, prefix) })
+		if len(p.Plan.Pools) > 0 && !slices.Contains(values, has(&p.Plan.Pools[0])) {
+			values = append(values, has(&p.Plan.Pools[0]))
+		}
+		for _, value := range values {
+			everywhere := !slices.ContainsFunc(p.Plan.Pools, func(pool planner.Pool) bool { return has(&pool) != value })
+			chips = append(chips, chip{value, p.Address.onRevision(p.Revision, append(slices.Clip(others), prefix+value)), everywhere})
+		}
+		return chips
+	}
+	return []margin{
+		{"Survive the loss of", choices("tolerate", func(pool *planner.Pool) string { return pool.Tolerate.Loss() }, "none", "host", "rack", "zone")},
+		{"Keep online CPU under", choices("max_utilization", func(pool *planner.Pool) string { return report.Percent(pool.MaxUtilization.Float()) }, "60%", "70%", "80%", "90%", "100%")},
+	}
 }
 
 // A list of suggestions longer than this would only slow the page.

@@ -2,6 +2,7 @@ package ask
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -102,16 +103,30 @@ func (o *overselling) changes(step int) []string {
 	return append(o.growth.toStep(step), setRatio(&o.plan.Pools[o.pool], o.kind, o.settings[step]))
 }
 
-// try takes the lowest ratio first, since a packing policy fills hosts to whatever is allowed, and raises it while that is what binds.
+// try takes the lowest ratio first, since a packing policy fills hosts to whatever is allowed, and raises it
+// while that is what binds. If the higher one breaks something else, a small plan also tries between the two.
 func (o *overselling) try(ctx context.Context, step int) (found trial.PoolCheck, err error) {
-	for _, ratio := range o.ratiosFor(float64(step) / float64(o.growth.today())) {
+	at := func(ratio float64) (lacksRoom bool) {
 		o.settings[step] = ratio
 		found, err = o.checkOne(ctx, o.pool, o.changes(step))
-		if b := found.Bound; err != nil || b == nil || !b.LacksRoom || b.Limit != report.LimitOf(o.kind) {
-			break
+		return err == nil && found.Bound != nil && found.Bound.LacksRoom && found.Bound.Limit == report.LimitOf(o.kind)
+	}
+	ratios := o.ratiosFor(float64(step) / float64(o.growth.today()))
+	enough := slices.IndexFunc(ratios, func(ratio float64) bool { return !at(ratio) })
+	if err != nil || enough <= 0 || found.Bound == nil || found.Bound.Rule == report.MaxUtilization {
+		return found, err
+	}
+	low, high, atHigh := ratios[enough-1], ratios[enough], found
+	for tries := 0; tries < 3 && high-low > 0.015 && o.size(o.pool) <= exactUpTo; tries++ {
+		if middle := math.Round(50*(low+high)) / 100; at(middle) {
+			low = middle
+		} else if high, atHigh = middle, found; err != nil || found.Bound == nil {
+			return found, err
 		}
 	}
-	return found, err
+	o.settings[step] = high
+	atHigh.Bound.Why = fmt.Sprintf("a ratio of %s leaves too little room, and at %s %s", report.Number(low), report.Number(high), atHigh.Bound.Why)
+	return atHigh, nil
 }
 
 // ratiosFor lists ratios that would sell so many times today's work after the pool's largest loss:

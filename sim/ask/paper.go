@@ -56,13 +56,6 @@ func (s *shopping) paperFrom(ample trial.PoolCheck) *paper {
 	return p
 }
 
-func (b basket) hosts() (hosts int) {
-	for _, n := range b {
-		hosts += n
-	}
-	return hosts
-}
-
 func (p *paper) shareDomain(a, b *planner.HostRow) bool {
 	by := p.pool.Tolerate
 	return (by == planner.ByRack || by == planner.ByZone) && by.Domain(a, 0) == by.Domain(b, 0)

@@ -3,36 +3,13 @@ package ask
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"fmt"
-	"math"
 	"slices"
 
 	"headroom/planner"
 	"headroom/sim/ask/trial"
 	"headroom/sim/report"
 )
-
-// basket is how many hosts of each model are bought.
-type basket []int
-
-func (b basket) minus(other basket) basket {
-	left := slices.Clone(b)
-	for i := range left {
-		left[i] -= other[i]
-	}
-	return left
-}
-
-func (b basket) within(other basket) bool { return slices.Min(other.minus(b)) >= 0 }
-
-func (b basket) key() string {
-	key := make([]byte, 0, 3*mostModels)
-	for _, n := range b {
-		key = binary.AppendUvarint(key, uint64(n))
-	}
-	return string(key)
-}
 
 // model is a row of hosts that can be bought.
 type model struct {
@@ -211,101 +188,6 @@ func (s *shopping) findAny(ctx context.Context) error {
 	}
 	_, err := s.try(ctx, alone...)
 	return err
-}
-
-// line is a way to add hosts one at a time: the basket with so many.
-type line func(hosts int) basket
-
-// lines lists the ways to buy along: each kind of host, over all the racks or zones that offer it, the
-// cheapest on paper first; and then the mix of the best basket so far.
-func (s *shopping) lines() []line {
-	var kinds [][]int
-	for i, m := range s.models {
-		at := slices.IndexFunc(kinds, func(kind []int) bool {
-			return s.models[kind[0]].Capacity == m.Capacity && s.models[kind[0]].Price == m.Price
-		})
-		if at < 0 {
-			at, kinds = len(kinds), append(kinds, nil)
-		}
-		kinds[at] = append(kinds[at], i)
-	}
-	var lines []line
-	for _, kind := range kinds {
-		lines = append(lines, func(hosts int) basket {
-			b := slices.Clone(s.least)
-			for n, i := range kind {
-				b[i] = min(s.most[i], b[i]+(hosts+len(kind)-1-n)/len(kind))
-			}
-			return b
-		})
-	}
-	onPaper := func(l line) float64 {
-		if b := l(s.fewestOnPaper(l)); s.paper.slack(b) >= 1 {
-			return s.price(b)
-		}
-		return math.Inf(1)
-	}
-	slices.SortStableFunc(lines, func(a, b line) int { return cmp.Compare(onPaper(a), onPaper(b)) })
-	return append(lines, nil)
-}
-
-func (s *shopping) mixOfBest() line {
-	extra, models := s.best.minus(s.least), make([]int, len(s.models))
-	for i := range models {
-		models[i] = i
-	}
-	queue := takeTurns(models, func(i int) int { return extra[i] })
-	return func(hosts int) basket {
-		b := slices.Clone(s.least)
-		for _, i := range queue[:min(hosts, len(queue))] {
-			b[i]++
-		}
-		return b
-	}
-}
-
-// firstWhere is the fewest hosts at which something holds that goes on holding with more.
-func firstWhere(holds func(hosts int) bool) int {
-	low, high := 0, planner.MaxHosts
-	for low < high {
-		if middle := (low + high) / 2; holds(middle) {
-			high = middle
-		} else {
-			low = middle + 1
-		}
-	}
-	return low
-}
-
-func (s *shopping) fewestOnPaper(l line) int {
-	return firstWhere(func(hosts int) bool { return s.paper.slack(l(hosts)) >= 1 })
-}
-
-// cutAlong bisects a line, nil for the best basket's own, between what paper needs and what is cheaper than the best.
-func (s *shopping) cutAlong(ctx context.Context, l line) error {
-	if l == nil {
-		l = s.mixOfBest()
-	}
-	whole := l(planner.MaxHosts)
-	low, high := s.fewestOnPaper(l), firstWhere(func(hosts int) bool { return !s.isCheaper(l(hosts)) || hosts > 0 && slices.Equal(l(hosts-1), whole) })-1
-	// The first trial is the dearest, as a line that fails there is done with. The second is the cheapest, as paper is often right.
-	for hosts, round := high, 0; low <= high; round++ {
-		b := l(hosts)
-		if !s.tried[b.key()] {
-			if _, err := s.try(ctx, b); err != nil {
-				return err
-			}
-		}
-		if slices.Equal(b, s.best) {
-			high = hosts - 1
-		} else {
-			low = hosts + 1
-		}
-		if hosts = (low + high) / 2; round == 0 {
-			hosts = low
-		}
-	}
-	return nil
 }
 
 // dropSingles tries the best basket without each one of its hosts, whatever paper says: an SLA can allow for a few that wait.

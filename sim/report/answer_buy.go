@@ -82,6 +82,7 @@ func (b *Buy) Conclude() *Buy {
 			b.Sentence = fmt.Sprintf("Pool %s is not safe, and none of its rows of hosts has a price to buy at: %s.", p.Name, p.Obstacle.Why)
 			b.Note("Give a row its price. One with a count of 0 is a model that could be bought.")
 		}
+		b.noteMargin(p.Obstacle)
 		return b
 	}
 	ahead := ""
@@ -97,7 +98,7 @@ func (b *Buy) Conclude() *Buy {
 	} else {
 		var rows []string
 		for _, c := range b.Buy {
-			rows = append(rows, fmt.Sprintf("%d %s", c.Count, c.Name))
+			rows = append(rows, Number(float64(c.Count))+" × "+c.Name)
 		}
 		b.Status, b.Sentence = Tight, fmt.Sprintf("Buy %s for %s to be safe%s: %s.", Count(total.Hosts, "host"), Money(total.Price), ahead, someOf(rows, 3))
 		b.noteSearch()

@@ -45,6 +45,7 @@ func NewOversell(k planner.Kind, pools []PoolOversell) *Oversell {
 	p := pools[0]
 	if o.Pool, o.Ratio = p.Name, p.Ratio; p.Ratio == nil {
 		o.Status, o.Sentence = Bad, fmt.Sprintf("Pool %s is not safe at any ratio: even with little of its work, %s.", p.Name, p.Bound.Why)
+		o.noteMargin(p.Bound)
 		return o
 	}
 	beyond := "the search went no further"

@@ -53,6 +53,13 @@ func (c *Common) noteLosses(pool string, l Losses) {
 	}
 }
 
+// noteMargin says where a margin that stands in the way is set.
+func (c *Common) noteMargin(b *Bound) {
+	if b.Rule == Tolerate || b.Rule == MaxUtilization {
+		c.Note("That margin is the column %s of the table pools.", b.Rule)
+	}
+}
+
 // boundFields are the columns that say why something is not safe, with a link that shows it.
 func boundFields[R any](title string, bound func(R) *Bound) []field[R] {
 	return []field[R]{
@@ -176,11 +183,3 @@ func ratioWords(ratio float64) string {
 }
 
 func ratioCell(ratio float64) Cell { return Cell{Text: ratioWords(ratio), Raw: raw(ratio)} }
-
-// MarginWords says what a pool must keep in hand to be safe.
-func MarginWords(p *planner.Pool) string {
-	if p.Tolerate == planner.NoSpread {
-		return fmt.Sprintf("Pool %s must stay under %s.", p.Name, Percent(p.MaxUtilization.Float()))
-	}
-	return fmt.Sprintf("Pool %s must stay under %s, and survive the loss of a %v.", p.Name, Percent(p.MaxUtilization.Float()), p.Tolerate)
-}
