@@ -46,9 +46,9 @@ func (f *Failures) Conclude() *Failures {
 		f.Sentence = "There is nothing to lose: the pools that were asked about have no hosts."
 		return f
 	}
-	failing, rehearsed := 0, 0
+	failing, rehearsed, anyway := 0, 0, 0
 	for _, d := range f.Domains {
-		if !d.Survives {
+		if anyway = max(anyway, d.Anyway); !d.Survives {
 			failing++
 		}
 		if !d.Replayed {
@@ -59,11 +59,15 @@ func (f *Failures) Conclude() *Failures {
 	f.Answered, f.Status, f.Changes, f.WhatIf = true, Good, worst.Changes, "the loss of "+DomainName(f.By, worst.Name)
 	switch all := len(f.Domains); {
 	case failing == 0:
-		f.Sentence = fmt.Sprintf("The loss of any one %s at the peak is absorbed: every service restarts elsewhere.", f.By)
+		f.Sentence = fmt.Sprintf("The loss of any one %s at the peak is absorbed: the services that it ran restart elsewhere.", f.By)
 	case failing == all && all > 1:
 		f.Status, f.Sentence = Bad, fmt.Sprintf("None of the %s can be lost at the peak; losing %s %s.", Count(all, f.By), DomainName(f.By, worst.Name), worst.words())
 	default:
 		f.Status, f.Sentence = Bad, fmt.Sprintf("%s of %s cannot be lost at the peak; losing %s %s.", Number(float64(failing)), Count(all, f.By), DomainName(f.By, worst.Name), worst.words())
+	}
+	if anyway > 0 {
+		f.Status = max(f.Status, Tight)
+		f.Note("Even without a loss, up to %s %s waiting or too slow at the peak. That is not held against any %s.", Count(anyway, "replica"), verb(anyway, "is", "are"), f.By)
 	}
 	f.Explain("Each is lost at its pool's peak, and read %s later, when the restart delay has passed. It is absorbed if no more replicas of services are then waiting or too slow than without the loss. Batch work may queue.", Span(f.RestartDelay))
 	if rehearsed > 0 {
@@ -135,7 +139,7 @@ func (f *Failures) Exhibits() []Exhibit {
 				return Cell{Text: v.Workload, Raw: v.Workload, Link: Link{To: ToWorkload, Name: v.Workload, Changes: v.domain.Changes}}.at(v.domain.At + f.RestartDelay)
 			}),
 			figure("replicas", "Replicas", func(v victim) Cell { return countCell(v.Replicas) }),
-			words("fate", "Left with", func(v victim) Cell { return textCell(v.fate) }),
+			words("fate", "Outcome", func(v victim) Cell { return textCell(v.fate) }),
 			words("why", "Why", func(v victim) Cell { return textCell(Capital(v.Why)) })),
 		tabulate(Table{Name: "failures", Title: "Every " + f.By}, pointers(domains, nil),
 			words("name", Capital(f.By), (*DomainLoss).cell),

@@ -24,6 +24,7 @@ type Aftermath struct {
 	Homeless []Harm `json:"without_a_place" doc:"Services, and tasks with an SLA."`
 	Slowed   []Harm `json:"slowed" doc:"Past their max_slowdown, in more replicas than their SLA allows for."`
 	Queued   []Harm `json:"queued" doc:"Batch work that has to wait, which does not count against the rest."`
+	Anyway   int    `json:"hurt_anyway" doc:"Replicas that are waiting or slow then without the loss, apart from batch work."`
 }
 
 // Absorbed reports whether the hosts that are left carry the work.
@@ -34,15 +35,17 @@ func (a Aftermath) In(pool string) Aftermath {
 	keep := func(harms []Harm) []Harm {
 		return slices.DeleteFunc(slices.Clone(harms), func(h Harm) bool { return h.Pool != pool })
 	}
-	return Aftermath{keep(a.Homeless), keep(a.Slowed), keep(a.Queued)}
+	return Aftermath{keep(a.Homeless), keep(a.Slowed), keep(a.Queued), a.Anyway}
 }
 
 // AftermathOf sets the work after a loss beside the same moment without it.
 func AftermathOf(plan *planner.Plan, with, without sim.Standing) Aftermath {
-	a := Aftermath{[]Harm{}, []Harm{}, []Harm{}}
+	a := Aftermath{Homeless: []Harm{}, Slowed: []Harm{}, Queued: []Harm{}}
 	anyway := map[int]sim.WorkloadStanding{}
 	for _, w := range without.Workloads {
-		anyway[w.Workload] = w
+		if anyway[w.Workload] = w; plan.Workloads[w.Workload].NeedsPlace() {
+			a.Anyway += w.Waiting() + w.SlowReplicas
+		}
 	}
 	for _, w := range with.Workloads {
 		spec, was := &plan.Workloads[w.Workload], anyway[w.Workload]
