@@ -49,6 +49,11 @@ var (
 // Yield holds up a question's replay while a page waits for one of its own.
 func (s *Server) Yield() { s.runner.Yield() }
 
+// WithinMemory runs a question's replay, and stops it if it would exhaust the server's memory.
+func (s *Server) WithinMemory(ctx context.Context, replay func(context.Context) error) error {
+	return s.runner.WithinMemory(ctx, replay)
+}
+
 // AnswerQuestions takes up those that were running when the server last stopped, and must be called before
 // it serves. Closing the desk leaves unanswered questions for the next start.
 func (s *Server) AnswerQuestions(ctx context.Context, queue Queue) (closeDesk func(), err error) {

@@ -73,7 +73,7 @@ func (c serveCommand) Run(ctx context.Context) (err error) {
 		config.Log.Warn("replays are not kept within a memory limit; set GOMEMLIMIT", "error", err)
 	}
 	dashboard := web.New(db, config)
-	replays, err := c.Replays.open(ctx, db, config.Log, dashboard.Yield)
+	replays, err := c.Replays.open(ctx, db, config.Log, dashboard)
 	if err != nil {
 		return err
 	}

@@ -7,10 +7,12 @@ import (
 	"os"
 	"runtime"
 
+	"headroom/planner"
 	"headroom/sim"
 	"headroom/sim/ask/trial"
 	"headroom/store"
 	"headroom/store/queue"
+	"headroom/web"
 )
 
 // queueFlags are those that a server and its workers share.
@@ -32,8 +34,16 @@ func (f queueFlags) config(log *slog.Logger, pause func()) (queue.Config, error)
 }
 
 // open opens a server's end of the queue.
-func (f queueFlags) open(ctx context.Context, db *store.Store, log *slog.Logger, pause func()) (*queue.Queue, error) {
-	config, err := f.config(log, pause)
+func (f queueFlags) open(ctx context.Context, db *store.Store, log *slog.Logger, dashboard *web.Server) (*queue.Queue, error) {
+	config, err := f.config(log, dashboard.Yield)
+	work := config.Work
+	config.Work = func(ctx context.Context, book planner.Book, task []byte) (result []byte, err error) {
+		err = dashboard.WithinMemory(ctx, func(ctx context.Context) error {
+			result, err = work(ctx, book, task)
+			return err
+		})
+		return result, err
+	}
 	switch {
 	case err != nil:
 		return nil, err

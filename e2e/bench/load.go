@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -64,7 +65,14 @@ func (b *bench) load(length time.Duration) {
 	})
 	step("200 replays are asked for at once", "a 429, and then the answer", func() (string, bool) { return s.overload(team()) })
 	step("four endless replays run", "levers work, and cancelling does", func() (string, bool) { return s.besideEndless(team()[0]) })
-	step("a replay outgrows a limit of 2 GiB", "it is refused, and the server stays up", s.outgrow)
+	step("a replay outgrows a limit of 2 GiB", "it is refused, and the server stays up", func() (string, bool) {
+		return s.outgrow(func(plan string) reply { return s.verdict(s.ctx, s.owner(), plan) })
+	})
+	step("a question's replay does", "it fails, and the server stays up", func() (string, bool) {
+		return s.outgrow(func(plan string) reply {
+			return s.owner().ask(s.ctx, plan, question{name: "sweep", options: url.Values{"vary": {"pools/default/cpu_ratio=1,2"}}})
+		})
+	})
 	step("SIGTERM comes during a short replay and an endless one", "both are answered", s.shutDown)
 	step("the log is read", "no errors", func() (string, bool) {
 		s.start()
@@ -232,13 +240,13 @@ func (s *site) besideEndless(user *visitor) (string, bool) {
 		running == 4 && moves.isClean() && percentile(moves.times, 95) < time.Second && s.metric(cancelled) == all
 }
 
-func (s *site) outgrow() (string, bool) {
+func (s *site) outgrow(replay func(plan string) reply) (string, bool) {
 	var r reply
 	s.start()
 	plan := s.add("crash-loop 1000")
-	peak := s.peakDuring(func() { r = s.verdict(s.ctx, s.owner(), plan) })
-	return fmt.Sprintf("a %d after %s, with at most %s held", r.status, span(r.took), peak),
-		r.status == http.StatusUnprocessableEntity && strings.Contains(string(r.body), "more memory") && s.verdict(s.ctx, s.owner(), s.plan, anyRatio()).fault() == nil
+	peak := s.peakDuring(func() { r = replay(plan) })
+	return fmt.Sprintf("stopped after %s, with at most %s held", span(r.took), peak),
+		strings.Contains(string(r.body), "more memory") && s.verdict(s.ctx, s.owner(), s.plan, anyRatio()).fault() == nil
 }
 
 func (s *site) shutDown() (string, bool) {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"headroom/planner"
+	"headroom/sim"
 )
 
 func twoCores() *lanes {
@@ -123,6 +124,21 @@ func TestAReplayThatOutgrowsTheMemoryIsStopped(t *testing.T) {
 	}
 	if _, err := r.Report(t.Context(), fleetOf(3)); err != nil {
 		t.Errorf("afterwards: %v", err)
+	}
+}
+
+func TestSoIsAQuestionsReplay(t *testing.T) {
+	r := New(0)
+	r.memory.limit = 200 << 20
+	plan, err := r.Plan(endless("20000").Book)
+	if err == nil {
+		err = r.WithinMemory(t.Context(), func(ctx context.Context) error {
+			_, err := sim.Replay(ctx, plan, sim.Options{})
+			return err
+		})
+	}
+	if !isTooLarge(err) || len(r.background) > 0 {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -2,10 +2,12 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"slices"
 	"sync"
 	"time"
 
@@ -103,15 +105,7 @@ func (r *Runner) relieve() {
 	if runtime.GC(); !r.memory.isFull() {
 		return
 	}
-	var largest *replay
-	var most int64
-	r.mu.Lock()
-	for _, run := range r.running {
-		if so := run.interim.Load(); so != nil && bytesOf(so) > most && (bytesOf(so) > smallBytes || time.Since(run.began) > leaseTime) {
-			largest, most = run, bytesOf(so)
-		}
-	}
-	r.mu.Unlock()
+	largest := r.likelyLargest()
 	if largest == nil {
 		time.Sleep(time.Second) // the memory is not a replay's, so collecting again at once would not help
 		return
@@ -119,4 +113,43 @@ func (r *Runner) relieve() {
 	largest.stop(r.memory.tooLarge())
 	<-largest.done
 	runtime.GC()
+}
+
+// likelyLargest is the replay whose estimate would explain a full heap. Failing that it is the oldest
+// background work, whose size is unknown, or else the largest replay that is not both small and new.
+func (r *Runner) likelyLargest() (largest *replay) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var most int64
+	for _, run := range r.running {
+		if so := run.interim.Load(); so != nil && bytesOf(so) > most && (bytesOf(so) > smallBytes || time.Since(run.began) > leaseTime) {
+			largest, most = run, bytesOf(so)
+		}
+	}
+	if most < usable(r.memory.limit)/4 && len(r.background) > 0 {
+		return r.background[0]
+	}
+	return largest
+}
+
+// WithinMemory runs background work, such as a question's replay, and stops it if it fills the heap.
+func (r *Runner) WithinMemory(ctx context.Context, work func(context.Context) error) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	run := &replay{stop: stop, done: make(chan struct{})}
+	r.mu.Lock()
+	r.background = append(r.background, run)
+	r.mu.Unlock()
+	defer func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.background = slices.DeleteFunc(r.background, func(other *replay) bool { return other == run })
+		stop(nil)
+		close(run.done)
+	}()
+	go r.watchMemory(ctx)
+	err := work(ctx)
+	if errors.Is(err, context.Canceled) {
+		return context.Cause(ctx)
+	}
+	return err
 }

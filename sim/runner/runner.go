@@ -46,14 +46,15 @@ type Runner struct {
 	close    context.CancelCauseFunc
 	checking singleflight.Group
 
-	mu      sync.Mutex
-	results *results
-	briefs  *simplelru.LRU[key, *report.Brief]
-	plans   *simplelru.LRU[planner.Digest, *planner.Plan]
-	running map[key]*replay
-	leases  map[string]*lease
-	started int
-	hits    int
+	mu         sync.Mutex
+	results    *results
+	briefs     *simplelru.LRU[key, *report.Brief]
+	plans      *simplelru.LRU[planner.Digest, *planner.Plan]
+	running    map[key]*replay
+	background []*replay // oldest first
+	leases     map[string]*lease
+	started    int
+	hits       int
 }
 
 type replay struct {
