@@ -12,6 +12,8 @@ import (
 	"headroom/planner"
 	"headroom/sim"
 	"headroom/sim/ask"
+	"headroom/sim/report"
+	"headroom/sim/runner"
 	"headroom/store"
 )
 
@@ -159,6 +161,8 @@ func (s *Server) answer(ctx context.Context, q store.Question, u *underway) stor
 		outcome.State, outcome.Answer = store.Cancelled, u.progress.Load().Partial
 	case ctx.Err() != nil:
 		outcome.State = store.Running
+	case runner.IsTooLarge(err):
+		outcome.State, outcome.Sentence = store.Failed, report.Capital(err.Error())+"."
 	default:
 		r := explain(err)
 		if outcome.State, outcome.Sentence = store.Failed, r.Error(); r.status >= http.StatusInternalServerError {

@@ -35,7 +35,9 @@ func (b *bench) commands() {
 	t.row("`check PLAN.xlsx`", func() (cells []string) {
 		for _, plan := range []string{"demo", "colocated 5000"} {
 			workbook := b.scratch("plan.xlsx")
-			b.run("import", "csv", b.input(plan), "-o", workbook)
+			if b.run("import", "csv", b.input(plan), "-o", workbook).stopped {
+				panic(notRun("the workbook was not written in time"))
+			}
 			cells = append(cells, typical(worthRepeating, func() usage { return b.run("check", workbook) }).cells()...)
 		}
 		return cells

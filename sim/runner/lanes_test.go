@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -112,14 +111,10 @@ func endless(replicas string) Job {
 		planner.NewTable(planner.Workloads, []string{"name", "replicas", "memory_mib", "memory_curve", "memory_limit"}, []string{"leaky", replicas, "10", "leak", "yes"}))}
 }
 
-func isTooLarge(err error) bool {
-	return errors.As(err, &planner.Problems{}) && strings.Contains(err.Error(), "more memory than this server")
-}
-
 func TestAReplayThatOutgrowsTheMemoryIsStopped(t *testing.T) {
 	r := New(0)
 	r.memory.limit = 200 << 20
-	if _, err := r.Report(t.Context(), endless("20000")); !isTooLarge(err) {
+	if _, err := r.Report(t.Context(), endless("20000")); !IsTooLarge(err) {
 		t.Errorf("got %v", err)
 	}
 	if _, err := r.Report(t.Context(), fleetOf(3)); err != nil {
@@ -137,7 +132,7 @@ func TestSoIsAQuestionsReplay(t *testing.T) {
 			return err
 		})
 	}
-	if !isTooLarge(err) || len(r.background) > 0 {
+	if !IsTooLarge(err) || len(r.background) > 0 {
 		t.Errorf("got %v", err)
 	}
 }
@@ -145,7 +140,7 @@ func TestSoIsAQuestionsReplay(t *testing.T) {
 func TestAReplayThatCouldNotEvenStartIsRefused(t *testing.T) {
 	r := New(0)
 	r.memory.limit = 200 << 20
-	if _, err := r.Report(t.Context(), endless("5000000")); !isTooLarge(err) {
+	if _, err := r.Report(t.Context(), endless("5000000")); !IsTooLarge(err) {
 		t.Errorf("got %v", err)
 	}
 }

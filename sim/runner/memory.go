@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -52,8 +53,13 @@ func bytesOf(so *sim.Interim) int64 {
 	return 100*int64(so.Plan.Replicas) + 700*int64(len(so.Plan.Workloads)) + 2000*int64(so.Plan.Hosts) + 100*int64(so.Evictions+so.Moves)
 }
 
+const tooLargeWords = "the replay needs more memory than this server can give it"
+
+// IsTooLarge reports whether a replay was stopped for its memory. It goes by the words, since a queue keeps only those.
+func IsTooLarge(err error) bool { return err != nil && strings.Contains(err.Error(), tooLargeWords) }
+
 func (m *memory) tooLarge() error {
-	return planner.Problems{{Message: fmt.Sprintf("the replay needs more memory than this server can give it, of its %s; try a shorter horizon, fewer replicas or a larger machine",
+	return planner.Problems{{Message: fmt.Sprintf(tooLargeWords+", of its %s; try a shorter horizon, fewer replicas or a larger machine",
 		report.Amount(planner.Memory, float64(m.limit>>20)))}}
 }
 
