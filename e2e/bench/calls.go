@@ -33,7 +33,7 @@ func (b *bench) calls(sites ...*site) {
 				return s.owner().call(words[0], words[1], words[2])
 			}
 			for _, line := range lines[:len(lines)-1] {
-				if r := do(line).ok(); r.status == http.StatusCreated {
+				if r := do(line).ok(); r.status == http.StatusCreated || r.status == http.StatusAccepted {
 					id = decode[made](r).ID
 				}
 			}
@@ -54,7 +54,7 @@ func (b *bench) calls(sites ...*site) {
 	for _, line := range []string{
 		`GET /plans`, `POST /plans {"name": "Empty"}`, `GET …`, `PATCH … {"name": "Renamed"}`, `DELETE …`, `POST …/copy {"name": "Copy"}`,
 		`GET …/export`, `GET …/workbook`, `GET …/revisions`, `GET …/tables/workloads`, `GET …/tables/curves/csv`,
-		`PUT …/tables/settings {"parent": 1, "rows": [{"name": "horizon", "value": "6d"}]}`, apply, named, `GET …/what-ifs`, `GET …/links`, `GET /openapi.json`,
+		`PUT …/tables/settings {"parent": 1, "rows": [{"name": "horizon", "value": "6d"}]}`, apply, named, `GET …/what-ifs`, `GET …/links`, `GET …/questions`, `GET /openapi.json`,
 	} {
 		script("", line)
 	}
@@ -63,6 +63,7 @@ func (b *bench) calls(sites ...*site) {
 	script("", apply, `POST …/restore {"revision": 1, "parent": 2}`)
 	script("", named, `DELETE …/what-ifs/ID`)
 	script("", linked, `DELETE …/links/ID`)
+	script("", `POST …/questions {"question": "risk"}`, `POST …/questions/ID/cancel`)
 	for _, path := range []string{"/import/preview", "/import", "…/import/preview", "…/import"} {
 		measure("`POST "+path+"`", func(s *site) func() reply {
 			return func() reply { return s.owner().upload(api+s.expand(path), filesIn(b.input(s.name))) }

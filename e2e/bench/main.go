@@ -24,6 +24,7 @@ type bench struct {
 	only    *regexp.Regexp
 	large   bool
 	failed  bool
+	rows    int
 }
 
 func main() { os.Exit(runAll()) }
@@ -65,6 +66,10 @@ func runAll() int {
 		b.served()
 	}
 	fmt.Fprintf(os.Stderr, "bench: took %v\n", time.Since(began).Round(time.Second))
+	if b.rows == 0 {
+		fmt.Fprintf(os.Stderr, "bench: no row matches %q\n", *only)
+		return 2
+	}
 	if b.failed || ctx.Err() != nil {
 		return 1
 	}

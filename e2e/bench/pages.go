@@ -69,7 +69,7 @@ func (b *bench) pages(small, large *site) {
 		page("`"+path+"`", replayed, path)
 	}
 
-	t = b.table("Slow pages", "page", "the demo", "server's peak", "`colocated 500`", "server's peak")
+	t = b.table("Other work of a server", "work", "the demo", "server's peak", "`colocated 500`", "server's peak")
 	medium := b.site("colocated 500")
 	defer medium.close()
 	slow := func(name string, work func(*site) time.Duration) {
@@ -85,6 +85,8 @@ func (b *bench) pages(small, large *site) {
 	}
 	slow("starting the server", func(s *site) time.Duration { return s.startedIn })
 	slow("`policies`, with every policy replayed", func(s *site) time.Duration { return s.owner().await(s.expand("…/policies")).took })
+	slow("`planner user list`", func(s *site) time.Duration { return b.run("user", "list", "--db", s.db).time })
+	slow("`planner backup`", func(s *site) time.Duration { return b.run("backup", b.scratch("backup.db"), "--db", s.db).time })
 	slow("previewing an import", func(s *site) time.Duration {
 		return s.owner().upload(s.expand("…/import"), filesIn(b.input(s.name)), "preview").ok().took
 	})

@@ -25,7 +25,7 @@ func (t *table) row(name string, measure func() []string) {
 	if !t.only.MatchString(t.title+"/"+strings.ReplaceAll(name, "`", "")) || t.ctx.Err() != nil {
 		return
 	}
-	if !t.begun {
+	if t.rows++; !t.begun {
 		t.begun = true
 		fmt.Printf("\n### %s\n\n| %s |\n|---|%s\n", t.title, strings.Join(t.columns, " | "), strings.Repeat("--:|", len(t.columns)-1))
 	}

@@ -16,6 +16,9 @@ const (
 	quickTime = 500 * time.Millisecond
 	turnTime  = 250 * time.Millisecond
 	maxLong   = 16
+	// With that many it keeps its core this long, and is then refused. On a starved machine every
+	// replay is slow, and refusing each after quickTime would throw all the work away.
+	crowdedTime = 3 * time.Second
 	// Link holders' replays, of all links together. They start on at most half the cores.
 	maxOfGuests = 12
 )
@@ -34,7 +37,7 @@ func newLanes() lanes {
 type place struct {
 	*lanes
 	ctx       context.Context
-	timer     *time.Timer
+	timers    [2]*time.Timer
 	leaveCore func(goesOn bool) // only the first call counts
 	isLong    atomic.Bool
 
@@ -66,7 +69,12 @@ func (l *lanes) enter(ctx context.Context, stop context.CancelCauseFunc, guest b
 			l.guestCores.Release(guests)
 		})
 	}
-	p.timer = time.AfterFunc(quickTime, func() { p.leaveCore(true) })
+	p.timers[0] = time.AfterFunc(quickTime, func() {
+		if l.long.Load() < maxLong {
+			p.leaveCore(true)
+		}
+	})
+	p.timers[1] = time.AfterFunc(crowdedTime, func() { p.leaveCore(true) })
 	return p, nil
 }
 
@@ -96,7 +104,9 @@ func (p *place) endTurn() {
 }
 
 func (p *place) leave() {
-	p.timer.Stop()
+	for _, timer := range p.timers {
+		timer.Stop()
+	}
 	if p.leaveCore(false); p.isLong.Load() {
 		p.long.Add(-1)
 	}

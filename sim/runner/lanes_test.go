@@ -56,7 +56,7 @@ func TestEndlessReplaysLeaveACoreForLeversAndTakeTurnsWithOthers(t *testing.T) {
 	})
 }
 
-func TestOneLongReplayTooManyIsRefusedAndLeversStillWork(t *testing.T) {
+func TestOneLongReplayTooManyIsRefusedAndShorterOnesStillEnd(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := twoCores()
 		ctx, stop := context.WithCancel(t.Context())
@@ -64,10 +64,10 @@ func TestOneLongReplayTooManyIsRefusedAndLeversStillWork(t *testing.T) {
 			go func() { _, _ = l.work(ctx, false, math.MaxInt) }()
 		}
 		time.Sleep(maxLong * quickTime)
-		if _, err := l.work(ctx, false, 2000); !errors.Is(err, ErrBusy) {
+		if _, err := l.work(ctx, false, 5000); !errors.Is(err, ErrBusy) {
 			t.Errorf("got %v", err)
 		}
-		if _, err := l.work(ctx, false, 50); err != nil {
+		if _, err := l.work(ctx, false, 2000); err != nil {
 			t.Error(err)
 		}
 		stop()
