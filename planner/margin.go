@@ -88,21 +88,62 @@ func (d Domain) Count() int { return countHosts(d.Hosts) }
 func (s Spread) Loss() string { return losses[s] }
 
 // LargestLoss is, kind by kind, the most of a pool's inventory that lies in one of the domains whose loss it must survive.
-func (p *Plan) LargestLoss(pool int) (largest Amounts) {
-	by, domains := p.Pools[pool].Tolerate, map[string]Amounts{}
+func (p *Plan) LargestLoss(pool int) Amounts {
+	tally := p.NewLossTally()
 	for i := range p.HostRows {
-		row := &p.HostRows[i]
-		if row.Pool != pool || row.Count == 0 || by == NoSpread {
-			continue
-		}
-		lost := row.Capacity
-		if name := by.Domain(row, 0); by != ByHost {
-			lost = domains[name]
-			lost.Add(&row.Capacity, int64(row.Count))
-			domains[name] = lost
-		}
-		for k := range lost {
-			largest[k] = max(largest[k], lost[k])
+		tally.Add(&p.HostRows[i], p.HostRows[i].Count)
+	}
+	return tally.Largest(pool)
+}
+
+// LossTally counts hosts by the domains whose loss their pools must survive.
+type LossTally struct {
+	plan  *Plan
+	pools []map[lossDomain]*heldHosts
+}
+
+// lossDomain is a rack, a zone, or any one host of a size.
+type lossDomain struct {
+	name string
+	each Amounts
+}
+
+type heldHosts struct {
+	count    int
+	capacity Amounts
+}
+
+// NewLossTally starts with no hosts.
+func (p *Plan) NewLossTally() *LossTally {
+	return &LossTally{p, make([]map[lossDomain]*heldHosts, len(p.Pools))}
+}
+
+// Add counts in some hosts of a row, or with a negative number takes them out.
+func (t *LossTally) Add(row *HostRow, hosts int) {
+	by, domain := t.plan.Pools[row.Pool].Tolerate, lossDomain{each: row.Capacity}
+	if by == NoSpread {
+		return
+	} else if by != ByHost {
+		domain = lossDomain{name: by.Domain(row, 0)}
+	}
+	if t.pools[row.Pool] == nil {
+		t.pools[row.Pool] = map[lossDomain]*heldHosts{}
+	}
+	held := t.pools[row.Pool][domain]
+	if held == nil {
+		held = &heldHosts{capacity: domain.each}
+		t.pools[row.Pool][domain] = held
+	}
+	if held.count += hosts; by != ByHost {
+		held.capacity.Add(&row.Capacity, int64(hosts))
+	}
+}
+
+// Largest is, kind by kind, the most that one of a pool's domains holds.
+func (t *LossTally) Largest(pool int) (largest Amounts) {
+	for _, held := range t.pools[pool] {
+		for k := 0; held.count > 0 && k < len(largest); k++ {
+			largest[k] = max(largest[k], held.capacity[k])
 		}
 	}
 	return largest

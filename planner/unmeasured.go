@@ -48,3 +48,13 @@ func (p *Plan) findUnmeasured(t *Table) {
 		}
 	}
 }
+
+// UseIsMeasured reports whether a workload's use of a kind rests on a figure or a curve of that kind's
+// own. That is stricter than Unmeasured, for which a load curve vouches for network and GPUs too.
+func (p *Plan) UseIsMeasured(workload int, k Kind) bool {
+	w := &p.Workloads[workload]
+	if cell := p.Book.Table(Workloads).Cell(workload, k.Stem()+"_usage"); cell != "" {
+		return !isAssumed(cell)
+	}
+	return k == CPU && w.Curve != None || k == Memory && w.MemoryCurve != None || k == Network && w.NetworkCurve != None || k == GPU && w.GPUCurve != None
+}

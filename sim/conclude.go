@@ -114,6 +114,7 @@ func (e *engine) concludeHosts(r *Result) {
 		if past.owned > 0 {
 			r.Summary.Cost += row.CostPerHour * past.owned / secondsPerHour
 			r.Summary.Price += row.Price
+			r.Pools[row.Pool].Cost += row.CostPerHour * past.owned / secondsPerHour
 		}
 		memory := float64(row.Capacity[planner.Memory])
 		if past.peakMemory >= 0 {

@@ -30,6 +30,9 @@ type Detail struct {
 	// BudgetSpent holds, for each workload with any violation, the replica-seconds of it in each
 	// heat bucket, as a share of what one SLA window allows.
 	BudgetSpent map[int][]float32
+
+	horizon float64
+	losses  lossWatch
 }
 
 // Levels is a pool's or a host's amounts over time, by kind. A kind that it lacks has nil series.
@@ -114,6 +117,7 @@ func newDetail(p *planner.Plan) *Detail {
 			d.Grid = roundGrid(horizon, mostLines)
 		}
 	}
+	d.horizon, d.losses = horizon.Seconds(), lossWatch{p.NewLossTally(), make([][]lossStep, len(p.Pools))}
 	d.HeatGrid = roundGrid(horizon, max(8, min(96, heatBudget/max(1, p.Hosts, len(p.Workloads)))))
 	series := func() []float64 { return make([]float64, d.Grid.Len) }
 	d.Waiting, d.Slow, d.Violating, d.Backlog, d.GPUsWaitedFor = series(), series(), series(), series(), series()

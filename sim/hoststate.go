@@ -29,7 +29,9 @@ func (e *engine) changeHosts() {
 	}
 	for _, index := range e.changedPools.list {
 		p := &e.pools[index]
-		p.sales.Sellable = p.Sellable(p.capacity)
+		if p.sales.Sellable = p.Sellable(p.capacity); e.detail != nil {
+			e.detail.losses.note(p, e.now)
+		}
 	}
 	e.restateHosts.clear()
 	e.reviewTerrains()
@@ -73,7 +75,9 @@ func (e *engine) setState(h *host, state planner.HostState) {
 		if state != planner.Active {
 			times = -1
 		}
-		h.pool.capacity.Add(&h.row.Capacity, times)
+		if h.pool.capacity.Add(&h.row.Capacity, times); e.detail != nil {
+			e.detail.losses.tally.Add(h.row, int(times))
+		}
 		for _, r := range h.residents {
 			s := e.workloads[r.workload].shape
 			h.pool.sales.Record(&s.charge, s.tier, times)

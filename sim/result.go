@@ -84,6 +84,8 @@ type PoolResult struct {
 
 	Failovers     int      `json:"failovers,omitempty"` // restarts that only failover_oversell allowed
 	FirstFailover *float64 `json:"first_failover_s,omitempty"`
+
+	Cost float64 `json:"-"`
 }
 
 // Supply is one kind in one pool. Every field is nil for a network that is not modelled.

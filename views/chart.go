@@ -73,8 +73,8 @@ var pens = map[string]pen{
 	"p50": {"--series-3", "solid", 1.25, 0}, "p95": {"--series-2", "solid", 1.25, 0}, "percentile": {"--accent", "solid", 1.75, 0}, "target": {"--ink", "dashed", 1.25, 0},
 	"late": {"--series-2", "solid", 1.5, 0.16}, "failed": {"--accent", "solid", 1.5, 0.16},
 	"runs_p5": {"--series-2", "solid", 1.25, 0}, "runs_p25": {colour: "--heat-3"}, "runs_p50": {"--accent", "solid", 1.75, 0}, "runs_p75": {colour: "--heat-3"}, "runs_p95": {colour: "--heat-2"},
-	"planned": {"--ink", "dashed", 1, 0},
-	"a":       {"--muted", "solid", 2.5, 0}, "b": {"--accent", "solid", 1.5, 0}, "c": {"--series-2", "dashed", 1.5, 0}, "d": {"--series-3", "dotted", 1.75, 0},
+	"sellable_after_loss": {"--series-3", "dotted", 1.5, 0}, "max_utilization": {"--series-2", "dashed", 1, 0}, "planned": {"--ink", "dashed", 1, 0},
+	"a": {"--muted", "solid", 2.5, 0}, "b": {"--accent", "solid", 1.5, 0}, "c": {"--series-2", "dashed", 1.5, 0}, "d": {"--series-3", "dotted", 1.75, 0},
 }
 
 func frame(unit string, bars bool) []charts.GlobalOpts {

@@ -82,7 +82,7 @@ func (t tab) overview() {
 		t.add(findings(t.Content, worst))
 	}
 	if s, ok := t.steadySupply(); ok {
-		t.supplyTimeline(s)
+		t.supplyTimeline(s, t.SupplyTimeline(s))
 	}
 	t.compared((*report.Report).PoolTable)
 }
@@ -100,14 +100,14 @@ func (t tab) steadySupply() (report.Supply, bool) {
 	return t.Tightest()
 }
 
-func (t tab) supplyTimeline(s report.Supply) {
+func (t tab) supplyTimeline(s report.Supply, timeline *report.Timeline) {
 	var baseline *report.Timeline
 	if t.Baseline != nil {
 		if was, ok := t.Baseline.Supply(s.PoolName, s.Kind); ok {
 			baseline = t.Baseline.SupplyTimeline(was)
 		}
 	}
-	t.timeline(t.SupplyTimeline(s), baseline, nil)
+	t.timeline(timeline, baseline, nil)
 }
 
 // kindParam reads the kind that the page is asked to show.
@@ -149,7 +149,7 @@ func (t tab) headroom() {
 		}
 	}
 	t.add(chips("Pool and kind", choices))
-	t.supplyTimeline(s)
+	t.supplyTimeline(s, t.MarginTimeline(s))
 	t.reclaimed(s)
 	t.heatMap(t.HostHeat(s), loadScale)
 	t.compared((*report.Report).PoolTable)

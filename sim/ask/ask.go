@@ -28,7 +28,7 @@ type Question struct {
 type search func(context.Context, *inquiry) (report.Answer, error)
 
 // Questions lists them, in the order that pages do.
-var Questions = []*Question{oversellQuestion, fitQuestion, buyQuestion, runwayQuestion, failuresQuestion, riskQuestion, sweepQuestion, forecastQuestion}
+var Questions = []*Question{oversellQuestion, fitQuestion, buyQuestion, runwayQuestion, failuresQuestion, riskQuestion, sweepQuestion, quotasQuestion, rightsizeQuestion, forecastQuestion}
 
 // Named finds a question, or returns nil.
 func Named(name string) *Question {

@@ -81,3 +81,12 @@ func (o *Outcome) grade() Cell {
 	}
 	return textCell("past a limit").with(Bad)
 }
+
+// WhyAtRisk is a clause on a workload that is at risk or, failing that, misses its latency target.
+func (r *Report) WhyAtRisk(workload int) string {
+	w := r.workload(workload)
+	if !w.AtRisk {
+		return w.Name + " misses its latency target"
+	}
+	return r.Standing(w) + r.becauseOf(w, r.heldUpBy(w))
+}

@@ -102,6 +102,26 @@ func (r *Report) SupplyTimeline(s Supply) *Timeline {
 	return r.levelTimeline(fmt.Sprintf("%s in pool %s", Capital(s.Kind.String()), s.PoolName), r.Detail.Grid, &r.Detail.Pools[s.Pool], s.Kind)
 }
 
+// MarginTimeline is SupplyTimeline with the margins that the pool must keep to be safe.
+func (r *Report) MarginTimeline(s Supply) *Timeline {
+	t, pool := r.SupplyTimeline(s), &r.Plan.Pools[s.Pool]
+	farAbove := t.Series[0].Hidden
+	if loss := pool.Tolerate.Loss(); pool.Tolerate != planner.NoSpread {
+		t.Series = append(t.Series, Series{Key: "sellable_after_loss", Title: "Sellable less a " + loss, Values: r.Detail.SellableAfterLoss(s.Pool, s.Kind), Hidden: farAbove})
+		t.Note += fmt.Sprintf(" What is sold above the dotted line could not all restart if the largest %s were lost (N+1).", loss)
+	}
+	if most := pool.MaxUtilization.Float(); s.Kind == planner.CPU {
+		limit := slices.Clone(r.Detail.Pools[s.Pool][s.Kind].Capacity)
+		for i := range limit {
+			limit[i] *= most
+		}
+		// It binds only the online tiers, so a wanted line that holds batch work may pass it and mean nothing.
+		hasBatch := slices.ContainsFunc(r.Plan.Workloads, func(w planner.Workload) bool { return int(w.Pool) == s.Pool && w.Tier == planner.Offline })
+		t.Series = append(t.Series, Series{Key: "max_utilization", Title: "Online limit, " + Percent(most), Values: tidy(limit), Hidden: farAbove || hasBatch})
+	}
+	return t
+}
+
 // HostTimeline is one kind of the watched host over time.
 func (r *Report) HostTimeline(watch *sim.HostWatch, k planner.Kind) *Timeline {
 	return r.levelTimeline(fmt.Sprintf("%s on %s", Capital(k.String()), r.Plan.HostName(watch.Host)), watch.Grid, &watch.Levels, k)
