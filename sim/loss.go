@@ -45,7 +45,7 @@ func StandingAt(ctx context.Context, plan *planner.Plan, at float64, options Opt
 // standingWhen stops at the first moment from a time at which nothing that needs a place is about to restart.
 func standingWhen(ctx context.Context, plan *planner.Plan, from, latest float64, options Options) (*engine, Standing, error) {
 	longer := *plan
-	longer.Settings.Horizon = max(plan.Settings.Horizon, time.Duration((from+1)*float64(time.Second)))
+	longer.Settings.Horizon = max(plan.Settings.Horizon, time.Duration((latest+1)*float64(time.Second)))
 	e := compile(ctx, &longer, options)
 	err := e.play(options.Progress, func(next float64) bool {
 		return next >= latest+instant || next >= from+instant && !e.anyAboutToRestart()

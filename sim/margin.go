@@ -2,6 +2,7 @@ package sim
 
 import (
 	"math"
+	"slices"
 
 	"headroom/planner"
 )
@@ -12,7 +13,7 @@ type Margin struct {
 	UtilizationAt float64
 	OnlineWant    float64 // the most that they want, in millicores
 	// Peaks holds the moments at which a loss would hurt most: when work that needs a place has bought
-	// the most and, if it is clearly higher at another, when the load is highest.
+	// the most, and any at which the load, or what it has bought of some kind, is clearly higher.
 	Peaks   []float64
 	Needed  planner.Amounts // the most that such work is charged
 	Fullest [planner.KindCount]Fullness
@@ -63,9 +64,17 @@ type poolMargin struct {
 	want       float64
 	staleHosts []int32
 
-	sold, loadWhenSold, load float64 // the highest of each, as shares
-	soldAt, loadAt           float64
+	mostSold, mostLoad burden
+	ofKind             [planner.KindCount]struct{ share, amount burden } // when each is highest
 }
+
+// burden is what a pool has to carry at one moment.
+type burden struct {
+	at, sold, load   float64 // the last two as shares
+	bought, sellable planner.Amounts
+}
+
+func (s *burden) share(k int) float64 { return float64(s.bought[k]) / float64(max(1, s.sellable[k])) }
 
 func (e *engine) startMargins() {
 	e.margins = &margins{pools: make([]poolMargin, len(e.pools)), hosts: make([]hostMargin, len(e.hosts)), resold: newMarkSet(len(e.hosts)), moved: newMarkSet(len(e.pools))}
@@ -153,24 +162,53 @@ func (m *poolMargin) weighPeaks(p *pool, now, within float64) {
 	if p.Preemption == planner.NoPreemption { // batch work does not make way
 		blocking = &p.sales.Sold
 	}
-	var sold, load float64
+	s := burden{at: within, bought: *blocking, sellable: p.sales.Sellable}
 	for k, capacity := range p.capacity {
 		if capacity == 0 {
 			continue
 		}
-		sold, load = max(sold, float64(blocking[k])/float64(p.sales.Sellable[k])), load+p.flow.wanted[k]/float64(capacity)
+		s.sold, s.load = max(s.sold, s.share(k)), s.load+p.flow.wanted[k]/float64(capacity)
 		if f := (Fullness{m.shared[k], m.owned[k], capacity, now}); f.Ratio() > m.Fullest[k].Ratio() || m.Fullest[k].Capacity == 0 {
 			m.Fullest[k] = f
 		}
 		m.Needed[k] = max(m.Needed[k], m.needed[k])
 	}
 	const wobble = 1e-9
-	if sold > m.sold+wobble || sold > m.sold-wobble && load > m.loadWhenSold+wobble || m.soldAt == 0 {
-		m.sold, m.loadWhenSold, m.soldAt = sold, load, within
+	if most := &m.mostSold; s.sold > most.sold+wobble || s.sold > most.sold-wobble && s.load > most.load+wobble || most.at == 0 {
+		*most = s
 	}
-	if load > m.load+wobble {
-		m.load, m.loadAt = load, within
+	if s.load > m.mostLoad.load+wobble {
+		m.mostLoad = s
 	}
+	for k := range m.ofKind {
+		most := &m.ofKind[k]
+		if s.share(k) > most.share.share(k) {
+			most.share = s
+		}
+		if s.bought[k] > most.amount.bought[k] {
+			most.amount = s
+		}
+	}
+}
+
+// peaks adds, to the moment when most is sold, those that it does not stand for.
+func (m *poolMargin) peaks() []burden {
+	peaks := []burden{m.mostSold}
+	add := func(s burden, measure func(*burden) float64) {
+		if !slices.ContainsFunc(peaks, func(known burden) bool { return measure(&known) >= 0.95*measure(&s) }) {
+			peaks = append(peaks, s)
+		}
+	}
+	add(m.mostLoad, func(s *burden) float64 { return s.load })
+	for k, most := range m.ofKind {
+		if most.share.share(k) > m.mostSold.sold/2 { // one full kind must not hide another's peak
+			add(most.share, func(s *burden) float64 { return s.share(k) })
+		}
+		if most.amount.sellable[k] > m.mostSold.sellable[k] { // a delivery lowers the share, but can be lost
+			add(most.amount, func(s *burden) float64 { return float64(s.bought[k]) })
+		}
+	}
+	return peaks
 }
 
 func (e *engine) concludeMargins() (margins []Margin) {
@@ -183,8 +221,8 @@ func (e *engine) concludeMargins() (margins []Margin) {
 		latest = never
 	}
 	for _, p := range e.margins.pools {
-		if p.Peaks = []float64{min(p.soldAt, latest)}; p.loadWhenSold < 0.95*p.load {
-			p.Peaks = append(p.Peaks, min(p.loadAt, latest))
+		for _, s := range p.peaks() {
+			p.Peaks = append(p.Peaks, min(s.at, latest))
 		}
 		margins = append(margins, p.Margin)
 	}

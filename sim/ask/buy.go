@@ -28,7 +28,7 @@ var buyQuestion = &Question{
 			b.calendar.From = b.rates.from(f, b.calendar)
 		}
 		if len(f.problems) == 0 {
-			if _, err := b.whatIfIn(b.months); err != nil {
+			if _, err := whatIf(f.plan, b.changesIn(b.months)); err != nil {
 				f.refuse(buyGrowthOption, f.text(buyGrowthOption), "comes in %s to a plan that is not valid: %v", report.Count(b.months, "month"), err)
 			}
 		}
@@ -52,14 +52,6 @@ func (b *buying) changesIn(month int) (changes []string) {
 	return append(changes, b.growth.byPool(func(pool int) decimal.Decimal {
 		return decimal.NewFromFloat(min(1e9, math.Pow(1+max(0, b.rates.of[pool].PerMonth), float64(month)))).Round(4)
 	})...)
-}
-
-func (b *buying) whatIfIn(month int) (*planner.Plan, error) {
-	changes, err := planner.ParseChanges(b.changesIn(month))
-	if err != nil || changes == nil {
-		return b.growth.plan, err
-	}
-	return b.growth.plan.Book.WhatIf(changes)
 }
 
 func (b *buying) search(ctx context.Context, q *inquiry) (report.Answer, error) {
@@ -125,7 +117,7 @@ func (b *buying) forPool(ctx context.Context, q *inquiry, pool int, others []str
 	answer.Floor = min(s.floor, s.price(s.best))
 	bought := map[int]bool{}
 	for i, m := range s.models {
-		bought[m.row] = s.best[i] > 0
+		bought[m.Row] = s.best[i] > 0
 	}
 	var err error
 	if answer.Retire, err = q.retire(ctx, retiring{pool: pool, base: s.changes(s.best), keep: bought, spare: s.spare()}); err != nil || len(answer.Buy) == 0 {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"headroom/planner"
 )
 
 // offer is a basket that is cheaper than the best, and enough on paper.
@@ -90,7 +92,7 @@ func (s *shopping) offers(stride int) (offers []offer, whole bool, strideUsed in
 	}
 	reach := max(1, (int(math.Pow(mostListed/5, 1/float64(len(s.models))))-1)/2)
 	if stride == 0 {
-		cheapest := slices.MinFunc(s.models, func(a, b model) int { return cmp.Compare(a.Price, b.Price) })
+		cheapest := slices.MinFunc(s.models, func(a, b planner.Model) int { return cmp.Compare(a.Price, b.Price) })
 		stride = 1 + int(s.price(s.best)/cheapest.Price)/(2*reach)
 	}
 	offers, _ = s.list(stride, reach)

@@ -47,6 +47,15 @@ func (q *inquiry) show(partial func() report.Answer) {
 	}
 }
 
+// whatIf is a plan with some changes made.
+func whatIf(plan *planner.Plan, written []string) (*planner.Plan, error) {
+	changes, err := planner.ParseChanges(written)
+	if err != nil || changes == nil {
+		return plan, err
+	}
+	return plan.Book.WhatIf(changes)
+}
+
 // size measures what a replay of one pool costs.
 func (q *inquiry) size(pool int) int { return trial.Size(q.plan.Island(pool)) }
 

@@ -36,7 +36,7 @@ var oversellQuestion = &Question{
 // sells reports whether a pool has some of a kind, and work that asks for it and could grow.
 func (q *inquiry) sells(pool int, k planner.Kind) bool {
 	return q.plan.Pools[pool].Inventory[k] > 0 && slices.ContainsFunc(q.plan.Workloads, func(w planner.Workload) bool {
-		return int(w.Pool) == pool && !w.PerHost && w.Replicas > 0 && q.plan.Pools[pool].Charge(&w)[k] > 0
+		return int(w.Pool) == pool && !w.PerHost && w.Replicas > 0 && w.Start < q.plan.Settings.Horizon && q.plan.Pools[pool].Charge(&w)[k] > 0
 	})
 }
 
@@ -100,7 +100,25 @@ func setRatio(p *planner.Pool, k planner.Kind, ratio float64) string {
 }
 
 func (o *overselling) changes(step int) []string {
-	return append(o.growth.toStep(step), setRatio(&o.plan.Pools[o.pool], o.kind, o.settings[step]))
+	changes := o.growth.toStep(step)
+	if step < o.growth.today() {
+		changes = append(changes, o.fewerNeeded(changes)...)
+	}
+	return append(changes, setRatio(&o.plan.Pools[o.pool], o.kind, o.settings[step]))
+}
+
+// fewerNeeded lowers min_available in step with the replicas, or less work would be at risk for being less.
+func (o *overselling) fewerNeeded(shrink []string) (changes []string) {
+	if !slices.ContainsFunc(o.plan.Workloads, func(w planner.Workload) bool { return w.MinAvailable > 0 && o.growth.grows(&w) }) {
+		return nil
+	}
+	shrunk, err := whatIf(o.plan, shrink)
+	for i := 0; err == nil && i < len(shrunk.Workloads); i++ { // the trial reports a plan that is not valid
+		if was, now := &o.plan.Workloads[i], &shrunk.Workloads[i]; was.MinAvailable > 0 && now.Replicas < was.Replicas {
+			changes = append(changes, planner.SetCell(planner.Workloads, "min_available", strconv.Itoa(was.MinAvailable*now.Replicas/was.Replicas), was.Name).String())
+		}
+	}
+	return changes
 }
 
 // try takes the lowest ratio first, since a packing policy fills hosts to whatever is allowed, and raises it

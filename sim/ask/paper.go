@@ -11,7 +11,7 @@ import (
 // takes every host to be in service and to pack perfectly, and lets work wait as far as any SLA does.
 type paper struct {
 	pool    *planner.Pool
-	models  []model
+	models  []planner.Model
 	owned   planner.Amounts
 	largest planner.Amounts   // the most that the loss of one domain takes today
 	inPlace []planner.Amounts // by model: what its domain holds today

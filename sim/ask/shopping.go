@@ -3,7 +3,6 @@ package ask
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"headroom/planner"
@@ -11,19 +10,13 @@ import (
 	"headroom/sim/report"
 )
 
-// model is a row of hosts that can be bought.
-type model struct {
-	*planner.HostRow
-	row int
-}
-
 // shopping is the search for the cheapest basket that makes one pool safe. It first finds any safe
 // basket, then cuts it down model by model, then replays the cheaper baskets that are enough on paper.
 type shopping struct {
 	*inquiry
 	pool            int
 	base            []string
-	models          []model
+	models          []planner.Model
 	least, most     basket
 	allowed, budget int // trials of cheaper baskets: in all, and left
 	noLatency       bool
@@ -42,14 +35,7 @@ const mostModels = 12
 
 func newShopping(q *inquiry, pool int, base []string) *shopping {
 	s := &shopping{inquiry: q, pool: pool, base: base, tried: map[string]bool{}, allowed: max(12, min(400_000/q.size(pool), 1500))}
-	seen := map[string]bool{}
-	for i := range q.plan.HostRows {
-		h := q.plan.HostRows[i]
-		h.Name, h.Count, h.First = "", 0, 0
-		if key := fmt.Sprint(h); h.Pool == pool && h.Price > 0 && h.State == planner.Active && !seen[key] {
-			seen[key], s.models = true, append(s.models, model{&q.plan.HostRows[i], i})
-		}
-	}
+	s.models = q.plan.Models(pool)
 	s.keepBestValue()
 	s.budget, s.least, s.most = s.allowed, make(basket, len(s.models)), slices.Repeat(basket{planner.MaxHosts}, len(s.models))
 	return s
@@ -60,15 +46,15 @@ func (s *shopping) keepBestValue() {
 	if len(s.models) <= mostModels {
 		return
 	}
-	var kept []model
+	var kept []planner.Model
 	for turn := 0; len(kept) < mostModels; turn++ {
 		k := planner.Kinds[turn%len(planner.Kinds)]
-		value := func(m model) float64 { return float64(m.Capacity[k]) / m.Price }
-		if best := slices.MaxFunc(s.models, func(a, b model) int { return cmp.Compare(value(a), value(b)) }); value(best) > 0 {
-			kept, s.models = append(kept, best), slices.DeleteFunc(s.models, func(m model) bool { return m.row == best.row })
+		value := func(m planner.Model) float64 { return float64(m.Capacity[k]) / m.Price }
+		if best := slices.MaxFunc(s.models, func(a, b planner.Model) int { return cmp.Compare(value(a), value(b)) }); value(best) > 0 {
+			kept, s.models = append(kept, best), slices.DeleteFunc(s.models, func(m planner.Model) bool { return m.Row == best.Row })
 		}
 	}
-	slices.SortFunc(kept, func(a, b model) int { return a.row - b.row })
+	slices.SortFunc(kept, func(a, b planner.Model) int { return a.Row - b.Row })
 	s.models = kept
 }
 
@@ -87,7 +73,9 @@ func (s *shopping) counts(b basket) []report.HostCount {
 	counts := []report.HostCount{}
 	for i, n := range b {
 		if n > 0 {
-			counts = append(counts, report.CountOf(s.models[i].HostRow, n))
+			count := report.CountOf(s.models[i].HostRow, n)
+			count.NewRow = planner.Written(s.models[i].NewRow...)
+			counts = append(counts, count)
 		}
 	}
 	return counts

@@ -48,6 +48,7 @@ func TestOversellStopsAtWhatBindsFirst(t *testing.T) {
 		{"memory after a loss", "", "workloads: name,replicas,cpu_millicore,memory_mib,cpu_usage; web,20,1000,5120,25%", 1.5, report.Tolerate, "memory_mib"},
 		// With all of its request in use, 32 of today's 40 replicas are safe.
 		{"less than today", "tolerate=none", "workloads: name,replicas,cpu_millicore; web,40,1000", 0.8, report.MaxUtilization, "cpu_millicore"},
+		{"fewer than min_available", "tolerate=none", "workloads: name,replicas,cpu_millicore,min_available; web,40,1000,38", 0.8, report.MaxUtilization, "cpu_millicore"},
 		// Packing fills a host to its ratio, so the ratio must not be left loose.
 		{"packed", "tolerate=none policy=first-fit", quarterUsed, 3.2, report.MaxUtilization, "cpu_millicore"},
 	} {
@@ -190,6 +191,39 @@ func TestFailuresNameWhoIsLeftWithoutAPlace(t *testing.T) {
 	}
 }
 
+func TestALossIsTriedAtEveryMomentThatCouldBeTheWorst(t *testing.T) {
+	for host, tables := range map[string][]string{
+		// The pool is fullest before noon, at 30 of 40 cores. But after it, 90 cores of work need the big host.
+		"big": {"hosts: name,count,cpu_millicore,memory_mib,from; h,4,10000,102400,; big,1,100000,102400,12h",
+			"workloads: name,replicas,cpu_millicore,cpu_usage,start; web,30,1000,25%,; late,60,1000,25%,12h"},
+		// Memory is fullest by night, when three hosts hold all. At noon 32 cores are sold, and three hosts have 30.
+		"h-1": {"hosts: name,count,cpu_millicore,memory_mib,labels; h,4,10000,1024,; m,10,500,102400,for=cache",
+			"curves: curve,time,value; day,0,0.5; day,12h,1; day,13h,0.5; night,0,1; night,12h,0.5; night,13h,1",
+			"workloads: name,replicas,replicas_curve,cpu_millicore,memory_mib,cpu_usage,selector; web,32,day,1000,,1%,; cache,9,night,,102400,,for=cache"},
+	} {
+		if answer := answerTo[*report.Failures](t, planOf(t, tables...), "failures"); !strings.Contains(answer.Sentence, "losing host "+host+" leaves") {
+			t.Errorf("%s: got %s", host, answer.Sentence)
+		}
+	}
+}
+
+func TestALossIsFollowedPastAShortHorizon(t *testing.T) {
+	// Web restarts on h-2 after a minute. The filler that it preempts there restarts on h-3 after another.
+	plan := planOf(t, "hosts: name,count,cpu_millicore,memory_mib; h,3,4000,102400", "settings: name,value; horizon,30s",
+		"workloads: name,replicas,cpu_millicore,cpu_usage,tier,host; web,1,4000,25%,online,h-1; filler,2,1000,25%,offline,h-2|h-3")
+	if answer := answerTo[*report.Failures](t, plan, "failures"); answer.Status != report.Good {
+		t.Errorf("got %s", answer.Sentence)
+	}
+}
+
+func TestAPoolWithoutRoomForALoadBalancedServiceIsNotSafe(t *testing.T) {
+	// The 40 that run would carry the load of all 60, but the rest need two more hosts.
+	plan := planOf(t, fourHosts, pool("tolerate=none"), "workloads: name,replicas,cpu_millicore,cpu_usage,load_balanced; web,60,1000,25%,yes")
+	if answer := answerTo[*report.Buy](t, plan, "buy"); bought(answer)["h"] != 2 || answer.Pools[0].Bound.Rule != report.Placed {
+		t.Errorf("got %s", answer.Sentence)
+	}
+}
+
 func TestASmallHostThatAloneSuitsAServiceIsFoundInALargePool(t *testing.T) {
 	plan := planOf(t, "hosts: name,count,cpu_millicore,memory_mib,labels; big,60000,64000,262144,; odd,1,1000,1024,disk=ssd",
 		"workloads: name,replicas,cpu_millicore,cpu_usage,selector; db,1,1000,10%,disk=ssd; web,20,1000,10%,")
@@ -232,6 +266,38 @@ func TestBuyFindsTheCheapestMix(t *testing.T) {
 				t.Errorf("%s: %s", answer.Sentence, diff)
 			}
 		})
+	}
+}
+
+func TestBoughtHostsDoNotShareTheFateOfTheirRow(t *testing.T) {
+	// Web needs two hosts, and a third to survive a loss.
+	const columns, web = "hosts: name,count,cpu_millicore,memory_mib,price,until,state; ", "workloads: name,replicas,cpu_millicore,cpu_usage,selector; web,20,1000,25%,"
+	for name, c := range map[string]struct {
+		tables []string
+		want   map[string]int
+	}{
+		"a retirement":        {[]string{columns + "a,4,10000,1024,1000,12h,", web}, map[string]int{"a-new": 3}},
+		"a state":             {[]string{columns + "a,4,10000,1024,1000,,lost", web}, map[string]int{"a-new": 3}},
+		"an outage":           {[]string{columns + "a,2,10000,1024,1000,,", "events: time,hosts; 1h,a", web}, map[string]int{"a-new": 3}},
+		"an outage of a twin": {[]string{columns + "a,1,10000,1024,1000,,; b,1,10000,1024,1000,,", "events: time,hosts; 1h,host=a", web}, map[string]int{"b": 2}},
+		"a name":              {[]string{columns + "a,1,10000,1024,1000,,; a-2,1,10000,1024,,,", web}, map[string]int{"a-new": 1}},
+		"a selector":          {[]string{columns + "a,2,10000,1024,1000,,; b,2,10000,1024,1000,,", web + "host=b"}, map[string]int{"b": 1}},
+	} {
+		plan := planOf(t, c.tables...)
+		answer := answerTo[*report.Buy](t, plan, "buy")
+		if diff := cmp.Diff(c.want, bought(answer)); diff != "" || !replay(t, whatIf(t, plan, answer.Changes...)).Summary.OK {
+			t.Errorf("%s: %s %s", name, answer.Sentence, diff)
+		}
+	}
+}
+
+func TestWorkThatStartsPastTheHorizonIsNotCounted(t *testing.T) {
+	plan := planOf(t, fourHosts, "settings: name,value; horizon,1h", "workloads: name,cpu_millicore,start; web,1000,2h")
+	if _, err := ask.Named("fit").Ask(plan, optionsOf("like=web"), today); err == nil || !strings.Contains(err.Error(), "does not start within the horizon") {
+		t.Errorf("fit: got %v", err)
+	}
+	if answer := answerTo[*report.Oversell](t, plan, "oversell"); answer.Answered {
+		t.Errorf("oversell: got %s", answer.Sentence)
 	}
 }
 

@@ -79,17 +79,18 @@ func (b *Bound) place() Place {
 
 // HostCount is so many hosts of one row.
 type HostCount struct {
-	Name        string  `json:"name"`
-	Count       int     `json:"count"`
-	Pool        string  `json:"pool"`
-	Price       float64 `json:"price" doc:"Of them all."`
-	CostPerHour float64 `json:"cost_per_hour" doc:"Of them all."`
-	Each        string  `json:"each" doc:"What one has."`
+	Name        string   `json:"name"`
+	Count       int      `json:"count"`
+	Pool        string   `json:"pool"`
+	Price       float64  `json:"price" doc:"Of them all."`
+	CostPerHour float64  `json:"cost_per_hour" doc:"Of them all."`
+	Each        string   `json:"each" doc:"What one has."`
+	NewRow      []string `json:"new_row,omitempty" doc:"The changes that add the row, if bought hosts need one of their own."`
 }
 
 // CountOf describes so many hosts of a row.
 func CountOf(h *planner.HostRow, count int) HostCount {
-	return HostCount{h.Name, count, h.PoolName, float64(count) * h.Price, float64(count) * h.CostPerHour, amounts(h.Capacity)}
+	return HostCount{Name: h.Name, Count: count, Pool: h.PoolName, Price: float64(count) * h.Price, CostPerHour: float64(count) * h.CostPerHour, Each: amounts(h.Capacity)}
 }
 
 // Purchase is the changes that add hosts.
@@ -97,7 +98,7 @@ func Purchase(counts []HostCount) (changes []string) {
 	for _, c := range counts {
 		change := planner.SetCell(planner.Hosts, "count", strconv.Itoa(c.Count), c.Name)
 		change.Op = planner.Increase
-		changes = append(changes, change.String())
+		changes = append(append(changes, c.NewRow...), change.String())
 	}
 	return changes
 }

@@ -74,8 +74,8 @@ func (s shortage) bound(rule Rule, format string, args ...any) *Bound {
 	return &Bound{Rule: rule, Limit: s.limit, LacksRoom: s.room, Why: fmt.Sprintf(format, args...)}
 }
 
-// Unsafe says why a pool's part of the plan is not ok, or why it is past its max_utilization. It is nil
-// if neither is so. The result must have margins.
+// Unsafe says why a pool's part of the plan is not ok, lacks room for a service, or is past its max_utilization. It is nil
+// if none is so. The result must have margins.
 func (r *Report) Unsafe(pool int) *Bound {
 	p, margin := &r.Plan.Pools[pool], &r.Margins[pool]
 	for _, s := range r.Supplies() {
@@ -101,9 +101,33 @@ func (r *Report) Unsafe(pool int) *Bound {
 			return lack.bound(IsOK, "%s misses its latency target: %s", s.Name, r.Story(s))
 		}
 	}
+	if bound := r.crowdedOut(pool); bound != nil {
+		return bound
+	}
 	if most := p.MaxUtilization.Float(); margin.Utilization > most*(1+1e-9) {
 		return shortage{limit: LimitOf(planner.CPU)}.bound(MaxUtilization, "online work wants %s of the pool's CPU %s, above its max_utilization of %s",
 			percentAbove(margin.Utilization, most), r.when(margin.UtilizationAt), Percent(most))
+	}
+	return nil
+}
+
+// crowdedOut finds a load_balanced service that lacks room for longer than its SLA would let any other wait.
+// It is not at risk while one replica runs, but a pool that cannot place it is full.
+func (r *Report) crowdedOut(pool int) *Bound {
+	for i := range r.Workloads {
+		if spec := &r.Plan.Workloads[i]; !spec.LoadBalanced || int(spec.Pool) != pool {
+			continue
+		}
+		w := r.workload(i)
+		allowed := (1 - w.Spec.SLATarget) * float64(r.Plan.ReplicasPerRun(w.Spec)) * r.Summary.Horizon
+		for _, c := range w.Causes {
+			if c.Slowdown != sim.NotSlow || c.Wait == planner.Restarting || c.Seconds <= allowed*(1+1e-9) {
+				continue
+			}
+			if lack := r.waitingFor(w.Spec, c.Wait, w.NoFit); lack.room {
+				return lack.bound(Placed, "some replicas of %s have to wait (%s)", w.Name, c.Reason)
+			}
+		}
 	}
 	return nil
 }
