@@ -87,20 +87,29 @@ func (c *conversion) largestOffer(r core.ResourceName, allowed func(*host) bool)
 }
 
 // gpusOf returns the pod's request, and then what a replica has no room for: each further MIG
-// instance, and a share beside whole cards.
+// instance, a share beside whole cards, and on a crowded host each further slice.
 func (c *conversion) gpusOf(p *pod) (own gpuRequest, further []gpuRequest) {
+	slice := int64(planner.WholeGPU)
 	for _, g := range p.gpus {
 		unit := c.cardsFor(p, g.resource).unit(g.resource)
 		if unit.profile != "" {
 			further = append(further, slices.Repeat([]gpuRequest{unit}, int(g.count))...)
 		} else {
 			own.milli, own.slices = own.milli+unit.times(g.count), unit.slices
+			slice = min(slice, max(1, unit.milli/computeSlicesOf(profileOf(g.resource))))
 		}
 	}
 	if share := own.milli % planner.WholeGPU; own.milli > planner.WholeGPU && share > 0 {
 		own.milli, further = own.milli-share, append(further, gpuRequest{milli: share, slices: own.slices})
 	}
-	if own.milli == 0 && further != nil {
+	if h := c.hostNamed[p.node]; h != nil && h.crowded && !p.isFinished() {
+		var all []gpuRequest
+		for _, g := range append([]gpuRequest{own}, further...) {
+			all = append(all, g.inSlices(slice)...)
+		}
+		own, further = all[0], all[1:]
+	}
+	if own.milli == 0 && len(further) > 0 {
 		return further[0], further[1:]
 	}
 	return own, further

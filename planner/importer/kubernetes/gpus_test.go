@@ -69,7 +69,8 @@ func TestAGPUQuotaIsInCards(t *testing.T) {
 
 func TestFullMIGCardsReplayWhateverTheOrderOfTheirPods(t *testing.T) {
 	layouts := [][]string{{"1g.5gb", "1g.5gb", "2g.10gb", "3g.20gb"}, {"3g.20gb", "4g.20gb"}, {"1g.5gb", "2g.10gb", "4g.20gb"}, {"2g.10gb", "2g.10gb", "3g.20gb"},
-		{"1g.5gb", "1g.5gb", "1g.5gb", "1g.5gb", "3g.20gb"}, {"1g.5gb", "2g.10gb", "2g.10gb", "2g.10gb"}}
+		{"1g.5gb", "1g.5gb", "1g.5gb", "1g.5gb", "3g.20gb"}, {"1g.5gb", "2g.10gb", "2g.10gb", "2g.10gb"}, {"3g.20gb", "3g.20gb"}, {"7g.40gb"},
+		{"1g.10gb", "1g.10gb", "1g.10gb", "1g.10gb"}, {"1g.10gb", "2g.10gb", "4g.20gb"}, {"1g.10gb", "2g.10gb", "2g.10gb", "2g.10gb"}, slices.Repeat([]string{"1g.5gb"}, 7)}
 	rapid.Check(t, func(t *rapid.T) {
 		cards := rapid.SliceOfN(rapid.SampledFrom(layouts), 1, 4).Draw(t, "cards")
 		profiles := rapid.Permutation(slices.Concat(cards...)).Draw(t, "order")
@@ -90,4 +91,43 @@ func TestLargerMIGInstancesStartFirst(t *testing.T) {
 	on := func(name, resource string) object { return pod(name, "n", nvidia(resource+": 1")) }
 	run(t, gpuNode("n", "@gpu: 1, @mig-1g.5gb: 1, @mig-3g.20gb: 1, @mig-4g.20gb: 1", ""), on("a", "@mig-1g.5gb"), on("b", "@mig-3g.20gb"), on("c", "@mig-4g.20gb"), on("d", "@gpu")).
 		has(planner.Workloads, "name", "shop.d", "shop.c", "shop.b", "shop.a")
+}
+
+func TestFullCardsOfSharesShowNoContention(t *testing.T) {
+	for name, c := range map[string]struct {
+		perCard int
+		labels  string
+		request func(parts int) (resource string, count int)
+	}{
+		"time slices":      {6, "", func(parts int) (string, int) { return "@gpu", parts }},
+		"an unknown model": {7, ", @gpu.product: Z900", func(parts int) (string, int) { return fmt.Sprintf("@mig-%dg.99gb", parts), 1 }},
+	} {
+		t.Run(name, rapid.MakeCheck(func(t *rapid.T) {
+			cards := rapid.IntRange(1, 4).Draw(t, "cards")
+			var sizes []int
+			for range cards {
+				for left := c.perCard; left > 0; left -= sizes[len(sizes)-1] {
+					sizes = append(sizes, rapid.IntRange(1, min(left, 4)).Draw(t, "size"))
+				}
+			}
+			var objects []object
+			counts, offered := map[string]int{}, "pods: 110"
+			for i, size := range rapid.Permutation(sizes).Draw(t, "order") {
+				resource, count := c.request(size)
+				objects = append(objects, pod(fmt.Sprintf("p%02d", i), "n", nvidia(fmt.Sprintf("%s: %d", resource, count))))
+				counts[resource] += count
+			}
+			for resource, count := range counts {
+				offered += fmt.Sprintf(", %s: %d", resource, count)
+			}
+			run(t, append(objects, gpuNode("n", offered, fmt.Sprint("@gpu.count: ", cards, c.labels)))...).stands()
+		}))
+	}
+}
+
+func TestSharesAreSplitOnlyOnANodeThatMightNotHoldThem(t *testing.T) {
+	on := func(name, node, slices string) object { return pod(name, node, nvidia("@gpu: "+slices)) }
+	run(t, gpuNode("full", "@gpu: 8", "@gpu.count: 2"), gpuNode("roomy", "@gpu: 8", "@gpu.count: 2"),
+		on("a", "full", "3"), on("b", "full", "3"), on("c", "full", "2"), on("d", "roomy", "3")).
+		has(planner.Workloads, "name replicas gpus", "shop.a,1,0.25", "shop.a~2,2,0.25", "shop.b,1,0.25", "shop.b~2,2,0.25", "shop.c,1,0.25", "shop.c~2,1,0.25", "shop.d,1,0.75")
 }

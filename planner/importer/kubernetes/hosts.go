@@ -18,6 +18,7 @@ type host struct {
 	planner.HostRow
 	cards   cards
 	maxPods string
+	crowded bool // see [conversion.findCrowded]
 	// mostUse is the share of their memory requests that its pods can be using, if that is below 1.
 	mostUse float64
 }

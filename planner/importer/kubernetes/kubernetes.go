@@ -112,6 +112,7 @@ func (s *snapshot) convert(chosen choices, r *source.Reading) {
 	}
 	pods = c.withHosts(pods)
 	c.describe()
+	c.findCrowded(pods)
 	c.addWorkloads(pods)
 	c.addTasks(finished)
 	c.nameWorkloads()

@@ -32,6 +32,7 @@ var (
 	underMIG       = &remark{"node", "MIG nodes have real cards, which a replay may divide anew", false}
 	guessedModel   = &remark{"node", "The gpu_model of some MIG nodes is a guess from their profiles", true}
 	migAsFractions = &remark{"node", "MIG instances that are time-sliced, or of an unknown model, are shares of a card", false}
+	splitShares    = &remark{"node", "Some nodes' cards are so full that their pods' shares might not pack, so each slice is a replica of its own", false}
 	unknownCards   = &remark{"node", "No label says how many cards are behind some shared GPUs, so one is assumed; correct gpus, or label the node with nvidia.com/gpu.count", true}
 	gpusInUse      = &remark{"node", "Some nodes offer fewer GPUs than their pods hold, so they have as many as are held", true}
 
