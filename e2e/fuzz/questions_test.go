@@ -20,14 +20,15 @@ var fleet = planOf("fleet")
 // usual is what each question needs to be told.
 var usual = map[string]string{
 	"fit": "cpu=1&quota=shop:prod&pool=main", "runway": "growth=5%25/month", "sweep": "vary=hosts/*/count%2B=0,1", "risk": "runs=5&host-failures=300&rack-failures=300&zone-failures=300",
-	"buy": "growth=5%25/month&months=2",
+	"forecast": "earlier=1&growth=5%25/month&elapsed=13w",
+	"buy":      "growth=5%25/month&months=2",
 }
 
 // answers checks a question's answer, whose what-if must apply. It returns nil if there is none in time.
 func answers(ctx context.Context, t *testing.T, plan *planner.Plan, q *ask.Question, options url.Values) report.Answer {
 	t.Helper()
 	input := fmt.Sprint(options)
-	asked, err := q.Ask(plan, options, time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC))
+	asked, err := q.AskAmong(func(string) (*planner.Plan, error) { return plan, nil }, plan, options, time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC))
 	if isRefused(t, err, input) {
 		return nil
 	}
