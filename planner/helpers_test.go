@@ -2,22 +2,16 @@ package planner
 
 import (
 	"errors"
-	goflag "flag"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"headroom/planner/seeded"
 )
 
-func TestMain(m *testing.M) {
-	// Every run tries the same cases, unless -rapid.seed asks for others.
-	if err := errors.Join(goflag.Set("rapid.seed", "1"), goflag.Set("rapid.nofailfile", "true")); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { seeded.Main(m) }
 
 const oneHost = "hosts: name,cpu_millicore,memory_mib; h,4000,8192"
 

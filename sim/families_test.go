@@ -2,22 +2,16 @@ package sim_test
 
 import (
 	"flag"
-	"os"
 	"strconv"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"headroom/planner/seeded"
 )
 
 // TestMain fixes the seed. For a longer search: go test ./sim -rapid.seed=0 -rapid.checks=2000
-func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { seeded.Main(m) }
 
 // family is a kind of plan to draw. The strings list the cells to choose from.
 type family struct {

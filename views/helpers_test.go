@@ -1,16 +1,9 @@
 package views
 
 import (
-	"errors"
-	"flag"
-	"os"
 	"testing"
+
+	"headroom/planner/seeded"
 )
 
-func TestMain(m *testing.M) {
-	// Every run tries the same cases, unless -rapid.seed asks for others.
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { seeded.Main(m) }

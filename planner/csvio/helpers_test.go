@@ -1,24 +1,16 @@
 package csvio
 
 import (
-	"errors"
-	"flag"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"headroom/planner"
+	"headroom/planner/seeded"
 )
 
-func TestMain(m *testing.M) {
-	// Every run tries the same cases, unless -rapid.seed asks for others.
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { seeded.Main(m) }
 
 func read(schema *planner.Schema, text string) Reading {
 	return ReadTable(schema, File{Name: FileName(schema), Data: []byte(text)}, nil)

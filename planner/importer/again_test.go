@@ -2,10 +2,7 @@ package importer
 
 import (
 	"bytes"
-	"errors"
-	"flag"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -13,15 +10,10 @@ import (
 
 	"headroom/planner"
 	"headroom/planner/csvio"
+	"headroom/planner/seeded"
 )
 
-func TestMain(m *testing.M) {
-	// Every run tries the same cases, unless -rapid.seed asks for others.
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { seeded.Main(m) }
 
 // history is a plan with its sources, which go through their packed form between imports.
 type history struct {

@@ -3,21 +3,17 @@ package workbook
 import (
 	"bytes"
 	"errors"
-	"flag"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/xuri/excelize/v2"
 	"pgregory.net/rapid"
+
+	"headroom/planner/seeded"
 )
 
-func TestMain(m *testing.M) {
-	// Every run tries the same cases, unless -rapid.seed asks for others.
-	must(0, errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")))
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { seeded.Main(m) }
 
 func must[T any](value T, err error) T {
 	if err != nil {

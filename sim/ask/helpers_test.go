@@ -3,28 +3,20 @@ package ask_test
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"flag"
 	"net/url"
-	"os"
 	"strings"
 	"testing"
 	"time"
 
 	"headroom/planner"
+	"headroom/planner/seeded"
 	"headroom/sim"
 	"headroom/sim/ask"
 	"headroom/sim/ask/trial"
 	"headroom/sim/report"
 )
 
-func TestMain(m *testing.M) {
-	// Every run tries the same cases, unless -rapid.seed asks for others.
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { seeded.Main(m) }
 
 // failer is what the tests of package testing and of package rapid have in common.
 type failer interface {

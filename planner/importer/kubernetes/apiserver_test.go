@@ -21,6 +21,7 @@ import (
 
 	"headroom/planner"
 	"headroom/planner/importer"
+	"headroom/planner/importer/importtest"
 	"headroom/planner/importer/kubernetes"
 	"headroom/planner/importer/kubernetes/apiserver"
 )
@@ -176,10 +177,10 @@ func TestARealAPIServer(t *testing.T) {
 		pages := 0
 		o := must(fetch(t, c.kubeconfig, "", func(string, error) { pages++ }))
 		same(t, "pages", pages, 2+3+1+1)
-		o.has(planner.Hosts, "name state max_replicas", "n1,active,110", "n2,active,110", "n3,active,110")
-		o.has(planner.Workloads, "name replicas cpu_millicore memory_mib autoscaler_max", "shop.web,5,500,1229,9")
-		o.has(planner.Quotas, "product cpu_millicore", "shop,10000")
-		same(t, "warnings", len(o.imported.Warnings), 0)
+		o.Has(planner.Hosts, "name state max_replicas", "n1,active,110", "n2,active,110", "n3,active,110")
+		o.Has(planner.Workloads, "name replicas cpu_millicore memory_mib autoscaler_max", "shop.web,5,500,1229,9")
+		o.Has(planner.Quotas, "product cpu_millicore", "shop,10000")
+		same(t, "warnings", len(o.Imported.Warnings), 0)
 		o.stands()
 
 		var saved []string
@@ -190,15 +191,15 @@ func TestARealAPIServer(t *testing.T) {
 	})
 	t.Run("refuses in its own words", func(t *testing.T) {
 		_, err := fetch(t, c.kubeconfig, "nobody", nil)
-		contains(t, fmt.Sprint(err), `listing nodes: nodes is forbidden: User "nobody" cannot list`)
+		importtest.Contains(t, fmt.Sprint(err), `listing nodes: nodes is forbidden: User "nobody" cannot list`)
 		_, err = fetch(t, c.kubeconfig, "stranger", nil)
-		contains(t, fmt.Sprint(err), "Unauthorized")
+		importtest.Contains(t, fmt.Sprint(err), "Unauthorized")
 		_, err = fetch(t, kubeconfig(t.TempDir(), "server: '"+c.url+"'", "admin"), "", nil)
-		contains(t, fmt.Sprint(err), "certificate")
+		importtest.Contains(t, fmt.Sprint(err), "certificate")
 	})
 	t.Run("need not show quotas", func(t *testing.T) {
 		o := must(fetch(t, c.kubeconfig, "viewer", nil))
-		o.says(`resourcequotas: are left out, as the server says: resourcequotas is forbidden: User "viewer"`)
+		o.Says(`resourcequotas: are left out, as the server says: resourcequotas is forbidden: User "viewer"`)
 		same(t, "replicas", o.Summary.Replicas, 5)
 	})
 	t.Run("is read again once a token expires", func(t *testing.T) {
@@ -215,8 +216,8 @@ func TestARealAPIServer(t *testing.T) {
 				c.expireTokens()
 			}
 		}))
-		contains(t, fmt.Sprint(failures), "too old")
+		importtest.Contains(t, fmt.Sprint(failures), "too old")
 		same(t, "replicas", o.Summary.Replicas, 5)
-		same(t, "whether a pod came twice", strings.Contains(o.said(), "Skipped"), false)
+		same(t, "whether a pod came twice", strings.Contains(o.Said(), "Skipped"), false)
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"headroom/planner"
 	"headroom/planner/csvio"
 	"headroom/planner/importer"
+	"headroom/planner/importer/importtest"
 )
 
 const (
@@ -54,7 +55,7 @@ metadata:
 
 func TestEveryFormOfADumpGivesTheSamePlan(t *testing.T) {
 	want := into(t, planner.Book{}, nil, nodeJSON, podJSON)
-	want.has(planner.Workloads, "name cpu_millicore host", "default.p,1000,n")
+	want.Has(planner.Workloads, "name cpu_millicore host", "default.p,1000,n")
 	items, rest, _ := strings.Cut(strings.TrimPrefix(listYAML, "apiVersion: v1\nitems:"), "\nkind: List")
 	for name, text := range map[string]string{
 		"kubectl's list":          `{"apiVersion": "v1", "items": [` + nodeJSON + "," + podJSON + `], "kind": "List"}`,
@@ -73,7 +74,7 @@ func TestEveryFormOfADumpGivesTheSamePlan(t *testing.T) {
 			o := into(t, planner.Book{}, nil, text)
 			same(t, "the plan", o.Plan.Book.Digest(), want.Plan.Book.Digest())
 			same(t, "the format", importer.Detect([]csvio.File{{Data: []byte(text)}}), format)
-			written := bytes.NewBufferString(o.said())
+			written := bytes.NewBufferString(o.Said())
 			for _, table := range o.Plan.Book.Tables() {
 				for _, column := range table.Columns {
 					written.WriteString(column.Joined())
@@ -127,8 +128,8 @@ func TestAPageWithoutTheRestIsPointedOut(t *testing.T) {
 		return `{"kind": "PodList", "metadata": {` + meta + `}, "items": [{` + podRest + `}]}`
 	}
 	first := page(`"resourceVersion": "7", "continue": "x"`)
-	into(t, planner.Book{}, nil, nodeJSON, first, page(`"resourceVersion": "9"`)).says("dump2: is one page of a longer list")
-	same(t, "warnings with the last page", len(into(t, planner.Book{}, nil, nodeJSON, page(`"resourceVersion": "7"`), first).imported.Warnings), 0)
+	into(t, planner.Book{}, nil, nodeJSON, first, page(`"resourceVersion": "9"`)).Says("dump2: is one page of a longer list")
+	same(t, "warnings with the last page", len(into(t, planner.Book{}, nil, nodeJSON, page(`"resourceVersion": "7"`), first).Imported.Warnings), 0)
 }
 
 func TestRealExportsImportWithTheirTotals(t *testing.T) {
@@ -139,7 +140,7 @@ func TestRealExportsImportWithTheirTotals(t *testing.T) {
 	sample := func(name string) string {
 		return string(must(os.ReadFile(filepath.Join(data, "samples", "k8s-"+name+".json"))))
 	}
-	into(t, planner.Book{}, nil, sample("node-single")).has(planner.Hosts, "name cpu_millicore memory_mib max_replicas", "minikube,4000,7874,110")
+	into(t, planner.Book{}, nil, sample("node-single")).Has(planner.Hosts, "name cpu_millicore memory_mib max_replicas", "minikube,4000,7874,110")
 	nodes := sample("node-single")
 	others := documents(node("kind-control-plane", usual), node("chart-testing-control-plane", usual), node("dell-r430-20.example.com", usual))
 	for name, want := range map[string]string{
@@ -149,14 +150,14 @@ func TestRealExportsImportWithTheirTotals(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := tryImport(planner.Book{}, nil, sample(name))
-			contains(t, fmt.Sprint(err), "add the output of kubectl get nodes")
+			importtest.Contains(t, fmt.Sprint(err), "add the output of kubectl get nodes")
 			o := into(t, planner.Book{}, nil, nodes, others, sample(name))
 			if same(t, "evictions", o.Summary.Evictions, 0); want == "" {
-				o.has(planner.Quotas, "product cpu_millicore memory_mib", "quota-example,20000,1024")
+				o.Has(planner.Quotas, "product cpu_millicore memory_mib", "quota-example,20000,1024")
 			} else {
-				o.has(planner.Workloads, "name cpu_millicore memory_mib gpus", want)
+				o.Has(planner.Workloads, "name cpu_millicore memory_mib gpus", want)
 			}
-			same(t, "whether it is called one page", strings.Contains(o.said(), "one page of a longer list"), name == "podlist-first-page")
+			same(t, "whether it is called one page", strings.Contains(o.Said(), "one page of a longer list"), name == "podlist-first-page")
 		})
 	}
 }

@@ -42,7 +42,7 @@ func TestGPUsAreCountedAsRealCards(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			o := run(t, gpuNode("n", c.allocatable, c.labels), pod("p", "n", nvidia("cpu: 1, "+c.request)))
-			o.has(planner.Hosts, "gpus gpu_model gpu_sharing", c.host)
+			o.Has(planner.Hosts, "gpus gpu_model gpu_sharing", c.host)
 			same(t, "GPU sold", *o.Pools[0].GPU.Sold, c.sold)
 			same(t, "CPU sold", *o.Pools[0].CPU.Sold, 1000)
 			o.stands()
@@ -61,10 +61,10 @@ func TestAReplicaKeepsToHostsWhereItsGPUMeansTheSame(t *testing.T) {
 
 func TestAGPUQuotaIsInCards(t *testing.T) {
 	quota := inShop("ResourceQuota", "q").withSpec(nvidia("hard: {requests.@gpu: 2}"))
-	run(t, gpuNode("n", "@gpu: 4", "@gpu.count: 1"), quota).has(planner.Quotas, "gpus", "0.5")
+	run(t, gpuNode("n", "@gpu: 4", "@gpu.count: 1"), quota).Has(planner.Quotas, "gpus", "0.5")
 	o := run(t, gpuNode("n", "@gpu.shared: 4", ""), quota, pod("p", "n", nvidia("@gpu.shared: 1")))
-	o.has(planner.Quotas, "gpus", "unlimited")
-	o.says("a sort that their quota does not cap", "one is assumed")
+	o.Has(planner.Quotas, "gpus", "unlimited")
+	o.Says("a sort that their quota does not cap", "one is assumed")
 }
 
 func TestFullMIGCardsReplayWhateverTheOrderOfTheirPods(t *testing.T) {
@@ -90,7 +90,7 @@ func TestFullMIGCardsReplayWhateverTheOrderOfTheirPods(t *testing.T) {
 func TestLargerMIGInstancesStartFirst(t *testing.T) {
 	on := func(name, resource string) object { return pod(name, "n", nvidia(resource+": 1")) }
 	run(t, gpuNode("n", "@gpu: 1, @mig-1g.5gb: 1, @mig-3g.20gb: 1, @mig-4g.20gb: 1", ""), on("a", "@mig-1g.5gb"), on("b", "@mig-3g.20gb"), on("c", "@mig-4g.20gb"), on("d", "@gpu")).
-		has(planner.Workloads, "name", "shop.d", "shop.c", "shop.b", "shop.a")
+		Has(planner.Workloads, "name", "shop.d", "shop.c", "shop.b", "shop.a")
 }
 
 func TestFullCardsOfSharesShowNoContention(t *testing.T) {
@@ -129,5 +129,5 @@ func TestSharesAreSplitOnlyOnANodeThatMightNotHoldThem(t *testing.T) {
 	on := func(name, node, slices string) object { return pod(name, node, nvidia("@gpu: "+slices)) }
 	run(t, gpuNode("full", "@gpu: 8", "@gpu.count: 2"), gpuNode("roomy", "@gpu: 8", "@gpu.count: 2"),
 		on("a", "full", "3"), on("b", "full", "3"), on("c", "full", "2"), on("d", "roomy", "3")).
-		has(planner.Workloads, "name replicas gpus", "shop.a,1,0.25", "shop.a~2,2,0.25", "shop.b,1,0.25", "shop.b~2,2,0.25", "shop.c,1,0.25", "shop.c~2,1,0.25", "shop.d,1,0.75")
+		Has(planner.Workloads, "name replicas gpus", "shop.a,1,0.25", "shop.a~2,2,0.25", "shop.b,1,0.25", "shop.b~2,2,0.25", "shop.c,1,0.25", "shop.c~2,1,0.25", "shop.d,1,0.75")
 }

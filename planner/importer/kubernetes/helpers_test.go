@@ -2,33 +2,19 @@ package kubernetes_test
 
 import (
 	"context"
-	"errors"
-	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"headroom/planner"
-	"headroom/planner/csvio"
 	"headroom/planner/importer"
+	"headroom/planner/importer/importtest"
+	"headroom/planner/seeded"
 	"headroom/sim"
 )
 
-func TestMain(m *testing.M) {
-	// Every run tries the same cases, unless -rapid.seed asks for others.
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
-
-type failer interface {
-	Helper()
-	Fatalf(format string, args ...any)
-	Errorf(format string, args ...any)
-}
+func TestMain(m *testing.M) { seeded.Main(m) }
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -86,82 +72,44 @@ func documents(objects ...object) (text string) {
 var format = importer.FormatNamed("kubernetes")
 
 func tryImport(base planner.Book, answers importer.Answers, texts ...string) (*importer.Imported, error) {
-	var files []csvio.File
-	for i, text := range texts {
-		files = append(files, csvio.File{Name: fmt.Sprint("dump", i+1), Data: []byte(text)})
-	}
-	return format.Import(base, files, importer.Options{Answers: answers})
+	return format.Import(base, importtest.Files("dump%d", texts...), importer.Options{Answers: answers})
 }
 
 // outcome is an import and its replay.
 type outcome struct {
 	*sim.Result
-	imported *importer.Imported
-	t        failer
+	importtest.Outcome
 }
 
-func replayed(t failer, imported *importer.Imported, err error) outcome {
+func replayed(t importtest.Failer, imported *importer.Imported, err error) outcome {
 	t.Helper()
-	if err != nil {
-		t.Fatalf("%v", err)
-	}
-	return outcome{must(sim.Replay(context.Background(), imported.Plan, sim.Options{})), imported, t}
+	o := importtest.Succeeded(t, imported, err)
+	return outcome{must(sim.Replay(context.Background(), imported.Plan, sim.Options{})), o}
 }
 
-func into(t failer, base planner.Book, answers importer.Answers, texts ...string) outcome {
+func into(t importtest.Failer, base planner.Book, answers importer.Answers, texts ...string) outcome {
 	t.Helper()
 	imported, err := tryImport(base, answers, texts...)
 	return replayed(t, imported, err)
 }
 
-func run(t failer, objects ...object) outcome {
+func run(t importtest.Failer, objects ...object) outcome {
 	t.Helper()
 	return into(t, planner.Book{}, nil, documents(objects...))
 }
 
 // after replays a what-if.
 func (o outcome) after(changes ...string) outcome {
-	o.t.Helper()
+	o.T.Helper()
 	plan, err := must(o.Plan.Book.Apply(must(planner.ParseChanges(changes)))).Plan()
-	return replayed(o.t, &importer.Imported{Plan: plan}, err)
+	return replayed(o.T, &importer.Imported{Plan: plan}, err)
 }
 
-// has compares some columns of a whole table with rows whose cells are split by commas.
-func (o outcome) has(schema *planner.Schema, columns string, want ...string) {
-	o.t.Helper()
-	table := o.Plan.Book.Table(schema)
-	got := make([]string, table.Len())
-	for _, column := range strings.Fields(columns) {
-		for row := range got {
-			got[row] += "," + table.Cell(row, column)
-		}
-	}
-	same(o.t, columns, strings.Join(got, "\n"), ","+strings.Join(want, "\n,"))
-}
-
-func same[T comparable](t failer, what string, got, want T) {
+func same[T comparable](t importtest.Failer, what string, got, want T) {
 	t.Helper()
 	if got != want {
 		t.Errorf("%s:\n%v\nwant:\n%v", what, got, want)
 	}
-}
-
-func contains(t failer, text string, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(text, phrase) {
-			t.Errorf("%q is not in:\n%s", phrase, text)
-		}
-	}
-}
-
-func (o outcome) said() string {
-	return strings.Join(o.imported.Notes, "\n") + "\n" + o.imported.Warnings.Error()
-}
-
-func (o outcome) says(phrases ...string) {
-	o.t.Helper()
-	contains(o.t, o.said(), phrases...)
 }
 
 func (o outcome) workload(name string) sim.WorkloadResult {
@@ -170,16 +118,16 @@ func (o outcome) workload(name string) sim.WorkloadResult {
 
 // places checks where a workload's replicas are at the end, and how many wait.
 func (o outcome) places(name, hosts string, waiting int) {
-	o.t.Helper()
+	o.T.Helper()
 	w := o.workload(name)
-	same(o.t, name, fmt.Sprint(strings.Join(strings.Fields(strings.Join(slices.Sorted(slices.Values(w.Hosts)), " ")), " "), "; ", w.Waiting), fmt.Sprint(hosts, "; ", waiting))
+	same(o.T, name, fmt.Sprint(strings.Join(strings.Fields(strings.Join(slices.Sorted(slices.Values(w.Hosts)), " ")), " "), "; ", w.Waiting), fmt.Sprint(hosts, "; ", waiting))
 }
 
 // stands checks that nothing waits, moves or is at risk.
 func (o outcome) stands() {
-	o.t.Helper()
-	same(o.t, "evictions and ok", fmt.Sprint(o.Summary.Evictions, o.Summary.OK), "0 true")
+	o.T.Helper()
+	same(o.T, "evictions and ok", fmt.Sprint(o.Summary.Evictions, o.Summary.OK), "0 true")
 	for _, w := range o.Workloads {
-		same(o.t, "seconds that "+w.Name+" waits or is slow", w.Wait+w.Slow, 0)
+		same(o.T, "seconds that "+w.Name+" waits or is slow", w.Wait+w.Slow, 0)
 	}
 }

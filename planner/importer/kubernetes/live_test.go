@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"headroom/planner/importer/importtest"
 	"headroom/planner/importer/kubernetes"
 	"headroom/planner/importer/kubernetes/apiserver"
 )
@@ -41,7 +42,7 @@ func TestAServerThatMisbehavesEndsTheFetch(t *testing.T) {
 		}
 		client := must(apiserver.New(kubeconfig(t.TempDir(), "server: '"+server.URL+"'", "admin"), "", timeout))
 		_, err := kubernetes.Fetch(t.Context(), client.Page, func(string, int64, int64) {})
-		contains(t, fmt.Sprint(err), "listing nodes: ", want)
+		importtest.Contains(t, fmt.Sprint(err), "listing nodes: ", want)
 		server.Close()
 	}
 }
@@ -56,7 +57,7 @@ func TestAKubeconfigMustNameItsServer(t *testing.T) {
 		{kubeconfig(t.TempDir(), "", "admin", "viewer"), "prod", `has no context "prod"; it has admin, viewer`},
 	} {
 		_, err := apiserver.New(c.path, c.context, time.Second)
-		contains(t, fmt.Sprint(err), c.path+": ", c.want)
+		importtest.Contains(t, fmt.Sprint(err), c.path+": ", c.want)
 		same(t, "whether the message holds a secret", strings.Contains(fmt.Sprint(err), secret), false)
 	}
 }

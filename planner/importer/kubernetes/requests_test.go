@@ -40,7 +40,7 @@ func TestAPodIsChargedAsTheSchedulerChargesIt(t *testing.T) {
 				first, second := podOf("a", "n", before.spec), podOf("b", "n", c.spec)
 				first.status, second.status = before.status, c.status
 				o := run(t, node("n", usual), first, second)
-				o.has(planner.Workloads, "cpu_millicore memory_mib burstable cpu_limit_millicore memory_limit", before.want, c.want)
+				o.Has(planner.Workloads, "cpu_millicore memory_mib burstable cpu_limit_millicore memory_limit", before.want, c.want)
 				o.stands()
 			}
 		})
@@ -49,14 +49,14 @@ func TestAPodIsChargedAsTheSchedulerChargesIt(t *testing.T) {
 
 func TestAFullNodeStaysFullAndEvictsNobody(t *testing.T) {
 	o := run(t, node("n", "cpu: 4, memory: 2580M"), pod("a", "n", "memory: 1290M"), pod("b", "n", "memory: 1290M"))
-	o.has(planner.Hosts, "memory_mib", "2462")
+	o.Has(planner.Hosts, "memory_mib", "2462")
 	o.stands()
 
 	o = run(t, node("n", "cpu: 4, memory: 2Gi"), pod("a", "n", "memory: 2Gi"), pod("b", "n", "memory: 512Mi"))
 	same(t, "headroom", *o.Pools[0].Memory.Headroom, -512)
 	same(t, "evictions", o.Summary.Evictions, 0)
 	same(t, "unmeasured", o.Summary.Unmeasured, 2)
-	o.says("more memory than their node has")
+	o.Says("more memory than their node has")
 }
 
 // Whatever runs keeps its node, whatever its rules say, and what is pending pushes nothing out.

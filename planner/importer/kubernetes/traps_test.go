@@ -28,12 +28,12 @@ func TestEverySliceThatAPodHoldsIsSold(t *testing.T) {
 }
 
 func TestSharedMIGInstancesAreCountedDespiteAStaleLabel(t *testing.T) {
-	run(t, gpuNode("n", "@mig-1g.5gb.shared: 28", "@gpu.product: A100-SXM4-40GB, @mig-1g.5gb.count: 7, @mig-1g.5gb.replicas: 1")).has(planner.Hosts, "gpus", "1")
+	run(t, gpuNode("n", "@mig-1g.5gb.shared: 28", "@gpu.product: A100-SXM4-40GB, @mig-1g.5gb.count: 7, @mig-1g.5gb.replicas: 1")).Has(planner.Hosts, "gpus", "1")
 }
 
 func TestAcceleratorsThatAreLeftOutAreNamed(t *testing.T) {
 	run(t, gpuNode("a", "habana.ai/gaudi: 8", ""), gpuNode("b", "@gpu: 0", "@gpu.count: 8"), gpuNode("c", "hugepages-2Mi: 1Gi, gpu.intel.com/i915: 0", "")).
-		says("(1 node: habana.ai/gaudi on a)", "so they have none (1 node: b)")
+		Says("(1 node: habana.ai/gaudi on a)", "so they have none (1 node: b)")
 }
 
 func TestAPreemptedPodIsNotEvictedAgain(t *testing.T) {
@@ -44,12 +44,12 @@ func TestAPreemptedPodIsNotEvictedAgain(t *testing.T) {
 		pod("urgent", "", "cpu: 7").withSpec("priority: 10").withStatus("nominatedNodeName: a"))
 	same(t, "CPU sold", *o.Pools[0].CPU.Sold, 13000)
 	o.places("shop.urgent", "a", 0)
-	o.says("preempted already")
+	o.Says("preempted already")
 	o.stands()
 }
 
 func TestASecondClusterThatNamesItsNodesAlikeIsWarnedOf(t *testing.T) {
 	first, east := run(t, node("a", usual), node("b", usual)).Plan.Book, importer.Answers{"pool": "east"}
-	into(t, first, east, documents(node("a", usual), node("c", usual))).says(`moves 1 host to another pool: "a" goes from "kubernetes" to "east"`)
-	same(t, "warnings for other names", len(into(t, first, east, documents(node("c", usual))).imported.Warnings), 0)
+	into(t, first, east, documents(node("a", usual), node("c", usual))).Says(`moves 1 host to another pool: "a" goes from "kubernetes" to "east"`)
+	same(t, "warnings for other names", len(into(t, first, east, documents(node("c", usual))).Imported.Warnings), 0)
 }

@@ -16,12 +16,12 @@ func TestThePodsOfOneOwnerAreOneWorkload(t *testing.T) {
 		pod("backup-1", "a", "cpu: 1").of("Job", "backup-29981040"), pod("report-1", "a", "cpu: 1").of("Job", "report-manual"),
 		inShop("Job", "report-manual").of("CronJob", "report"),
 		pod("etcd-a", "a", "cpu: 1").of("Node", "a"), pod("done", "a", "cpu: 1").withStatus("phase: Succeeded"), pod("lost", "c", "cpu: 1"))
-	o.has(planner.Workloads, "name replicas owner_kind tier cpu_millicore host",
+	o.Has(planner.Workloads, "name replicas owner_kind tier cpu_millicore host",
 		"shop.backup,1,CronJob,online,1000,a", "shop.bare,1,Pod,offline,0,a", "shop.db,1,StatefulSet,online,1000,a", "shop.etcd,,StaticPod,online,1000,a",
 		"shop.report,1,CronJob,online,1000,a", "shop.web,3,Deployment,online,1000,a|b", "shop.web~2,1,Deployment,online,2000,b")
 	same(t, "sold", *o.Pools[0].CPU.Sold, 9000)
 	o.stands()
-	o.says("Skipped 1 pod (succeeded, so it holds nothing): shop/done", "Skipped 1 pod (its node is not among the hosts): shop/lost", "1 workload: shop.web~2", "a thread")
+	o.Says("Skipped 1 pod (succeeded, so it holds nothing): shop/done", "Skipped 1 pod (its node is not among the hosts): shop/lost", "1 workload: shop.web~2", "a thread")
 	same(t, "rows of a replaced pod", len(podname.NewIndex(o.Plan.Book.Table(planner.Workloads)).Rows("shop", "web-8b7d6c5f4-x7k2p")), 2)
 }
 
@@ -32,10 +32,10 @@ func TestNodesThatTakeNoWorkAddNoHeadroom(t *testing.T) {
 	o := run(t, ready("a", "True"), ready("b", "False"), ready("c", "Unknown"), ready("d", "Unknown"), node("e", ""),
 		ready("f", "True").withSpec("unschedulable: true, taints: [{key: node.kubernetes.io/unschedulable, effect: NoSchedule}]"),
 		pod("on-d", "d", "cpu: 1"), pod("on-f", "f", "cpu: 1"), pod("agent", "c", "cpu: 1").of("DaemonSet", "agent"))
-	o.has(planner.Hosts, "name state taints", "a,active,", "b,unhealthy,", "c,lost,", "d,decommissioning,", "f,decommissioning,")
+	o.Has(planner.Hosts, "name state taints", "a,active,", "b,unhealthy,", "c,lost,", "d,decommissioning,", "f,decommissioning,")
 	same(t, "headroom", *o.Pools[0].CPU.Headroom, 8000)
 	o.stands()
-	o.says("Skipped 1 node (it reports no CPU or no memory): e", "still hold pods", "a node that is down")
+	o.Says("Skipped 1 node (it reports no CPU or no memory): e", "still hold pods", "a node that is down")
 }
 
 func TestADaemonSetGrowsWithTheHostsButInventsNoPod(t *testing.T) {
@@ -46,7 +46,7 @@ func TestADaemonSetGrowsWithTheHostsButInventsNoPod(t *testing.T) {
 	o := run(t, node("a", usual), node("b", usual), node("c", "cpu: 1, memory: 4Gi"), node("t", usual).withSpec("taints: [{key: gpu, effect: NoSchedule}]"),
 		daemon("all", "a", "a"), daemon("all", "b", "b"), daemon("all", "c", ""), pod("filler", "c", "cpu: 1"),
 		daemon("most", "a", "a"), daemon("most", "b", "b"), daemon("one", "b", "b"))
-	o.has(planner.Workloads, "name per_host selector", "shop.all,yes,", "shop.filler,,", "shop.most,yes,host!=c", "shop.one,yes,host=b")
+	o.Has(planner.Workloads, "name per_host selector", "shop.all,yes,", "shop.filler,,", "shop.most,yes,host!=c", "shop.one,yes,host=b")
 	o.places("shop.all", "a b", 1)
 	same(t, "sold", *o.Pools[0].CPU.Sold, 6000)
 	grown := o.after("+hosts/new", "hosts/new/pool=kubernetes", "hosts/new/cpu_millicore=8000", "hosts/new/memory_mib=8192")
@@ -102,10 +102,10 @@ func TestSpreadAndAntiAffinityBindOnlyAWorkloadsOwnPods(t *testing.T) {
 	} {
 		o := run(t, node("a", usual).labelled("topology.kubernetes.io/zone: x"), node("b", usual).labelled("topology.kubernetes.io/zone: z"),
 			pod("p", "a", "cpu: 1").inWeb("75b66db9b9").withSpec(spec))
-		o.has(planner.Workloads, "max_per_host spread max_skew", want[0])
-		o.says(want[1])
+		o.Has(planner.Workloads, "max_per_host spread max_skew", want[0])
+		o.Says(want[1])
 	}
-	run(t, node("a", usual), podOf("p", "a", "containers: [{name: a, ports: [{hostPort: 80}]}]")).has(planner.Workloads, "max_per_host", "1")
+	run(t, node("a", usual), podOf("p", "a", "containers: [{name: a, ports: [{hostPort: 80}]}]")).Has(planner.Workloads, "max_per_host", "1")
 }
 
 func TestOnlyWhatWouldPreemptInTheClusterDoes(t *testing.T) {
@@ -123,8 +123,8 @@ func TestTiersFollowTheUsersRules(t *testing.T) {
 	dump := documents(node("n", usual), pod("a", "n", "cpu: 1").withSpec("priorityClassName: vital"), pod("b", "n", "cpu: 1").of("Job", "b"),
 		pod("c", "n", "cpu: 1"), pod("d", "n", "").withSpec("priority: 2000001000"), pod("e", "n", ""))
 	o := into(t, planner.Book{}, importer.Answers{"tiers": "priority-class:vital=online-critical, kind:Job=offline"}, dump)
-	o.has(planner.Workloads, "tier", "online-critical", "offline", "online", "online", "offline")
-	o.says("kind:Job makes 1 workload offline", "a pod with requests")
+	o.Has(planner.Workloads, "tier", "online-critical", "offline", "online", "online", "offline")
+	o.Says("kind:Job makes 1 workload offline", "a pod with requests")
 }
 
 func TestAnAutoscalerSetsTheReplicasOfAllItsTargetsPods(t *testing.T) {
@@ -136,7 +136,7 @@ func TestAnAutoscalerSetsTheReplicasOfAllItsTargetsPods(t *testing.T) {
 	for at, want := range map[string]int{"": 4, "desired": 6, "min": 2, "max": 21} {
 		o := into(t, planner.Book{}, importer.Answers{"autoscalers": at}, dump)
 		same(t, "replicas at "+at, o.Workloads[0].Running+o.Workloads[1].Running, want)
-		o.says("17 pods and 1.7 cores more", "Skipped 1 autoscaler")
+		o.Says("17 pods and 1.7 cores more", "Skipped 1 autoscaler")
 		o.stands()
 	}
 }
@@ -150,9 +150,9 @@ func TestFinishedJobsCanRunAgainAsTasks(t *testing.T) {
 		pod("d", "n", "cpu: 1").of("Job", "d").withStatus("phase: Failed"))
 	same(t, "workloads by default", len(into(t, planner.Book{}, nil, dump).Workloads), 0)
 	o := into(t, planner.Book{}, importer.Answers{"finished-jobs": "tasks"}, dump)
-	o.has(planner.Workloads, "name replicas start duration job host", "shop.backup,1,7200s,60s,backup-29981040,", "shop.load,2,0s,900s,load,")
+	o.Has(planner.Workloads, "name replicas start duration job host", "shop.backup,1,7200s,60s,backup-29981040,", "shop.load,2,0s,900s,load,")
 	same(t, "tasks finished", o.Summary.TasksFinished, 3)
-	o.says("finished at an unknown time")
+	o.Says("finished at an unknown time")
 }
 
 func TestEveryQuotaOfANamespaceHolds(t *testing.T) {
@@ -162,9 +162,9 @@ func TestEveryQuotaOfANamespaceHolds(t *testing.T) {
 	o := run(t, node("n", usual), pod("a", "n", "cpu: 2, memory: 129M"), other,
 		quota("q1", "requests.cpu: 10, memory: 129M, pods: 5"), quota("q2", "cpu: 3, requests.nvidia.com/gpu: 0"),
 		quota("q3", "cpu: 1").withSpec("scopes: [Terminating]"), quota("q4", "secrets: 3"))
-	o.has(planner.Quotas, "product cpu_millicore memory_mib gpus", "games,unlimited,unlimited,unlimited", "shop,3000,124,0")
+	o.Has(planner.Quotas, "product cpu_millicore memory_mib gpus", "games,unlimited,unlimited,unlimited", "shop,3000,124,0")
 	o.stands()
-	o.says("its scopes cover only some", "it caps no CPU", "number of pods are left out")
+	o.Says("its scopes cover only some", "it caps no CPU", "number of pods are left out")
 	same(t, "a second replica's reason", *o.after("workloads/shop.a/replicas=2").workload("shop.a").WaitReason, "quota exceeded")
 }
 
@@ -189,6 +189,6 @@ func TestTwoClustersKeepApart(t *testing.T) {
 	}
 	first := into(t, planner.Book{}, importer.Answers{"pool": "east"}, cluster("e1"))
 	o := into(t, first.Plan.Book, importer.Answers{"pool": "west"}, cluster("w1"))
-	o.has(planner.Workloads, "name pool env host", "east.shop.a,east,east,e1", "west.shop.a,west,west,w1")
+	o.Has(planner.Workloads, "name pool env host", "east.shop.a,east,east,e1", "west.shop.a,west,west,w1")
 	o.stands()
 }

@@ -10,6 +10,7 @@ import (
 	"headroom/planner"
 	"headroom/planner/csvio"
 	"headroom/planner/importer"
+	"headroom/planner/importer/importtest"
 	"headroom/planner/workbook"
 	"headroom/sim"
 )
@@ -40,13 +41,8 @@ func tabs(pairs ...string) (files []csvio.File) {
 	return files
 }
 
-type outcome struct {
-	*importer.Imported
-	t *testing.T
-}
-
 // standing imports files, whose replay must leave every VM where it is and at ease.
-func standing(t *testing.T, answers importer.Answers, files []csvio.File) outcome {
+func standing(t *testing.T, answers importer.Answers, files []csvio.File) importtest.Outcome {
 	t.Helper()
 	format := importer.Detect(files)
 	if format.Name != "rvtools" {
@@ -68,32 +64,7 @@ func standing(t *testing.T, answers importer.Answers, files []csvio.File) outcom
 			t.Errorf("%s ends on %v, not on %s", w.Name, w.Hosts, home)
 		}
 	}
-	return outcome{imported, t}
-}
-
-// has compares some columns of a whole table with rows whose cells are split by commas.
-func (o outcome) has(schema *planner.Schema, columns string, want ...string) {
-	o.t.Helper()
-	table := o.Plan.Book.Table(schema)
-	got := make([]string, table.Len())
-	for row := range got {
-		for column := range strings.FieldsSeq(columns) {
-			got[row] += "," + table.Cell(row, column)
-		}
-		got[row] = got[row][1:]
-	}
-	if !slices.Equal(got, want) {
-		o.t.Errorf("%s of %s: got %q, want %q", columns, schema.Name, got, want)
-	}
-}
-
-func (o outcome) says(phrases ...string) {
-	o.t.Helper()
-	for _, phrase := range phrases {
-		if all := strings.Join(o.Notes, "\n"); !strings.Contains(all, phrase) {
-			o.t.Errorf("%q is not in:\n%s", phrase, all)
-		}
-	}
+	return importtest.Outcome{Imported: imported, T: t}
 }
 
 func asWorkbook(t *testing.T, pairs ...string) []csvio.File {
@@ -147,11 +118,11 @@ func TestAnExportInAnyFormGivesTheSamePlan(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			o := standing(t, importer.Answers{"tiers": "folder:core=online-critical"}, files)
-			o.has(planner.Hosts, "name pool cpu_millicore memory_mib state", "esx1,prod,8000,32768,active", "esx2,prod,8000,32768,active", "esx3,prod,8000,32768,decommissioning")
-			o.has(planner.Pools, "name cpu_ratio memory_ratio preemption rebalance rebalance_above failover_oversell", "prod,2,1.5,no,yes,,yes")
-			o.has(planner.Workloads, "name tier priority cpu_millicore memory_mib cpu_usage memory_usage host",
+			o.Has(planner.Hosts, "name pool cpu_millicore memory_mib state", "esx1,prod,8000,32768,active", "esx2,prod,8000,32768,active", "esx3,prod,8000,32768,decommissioning")
+			o.Has(planner.Pools, "name cpu_ratio memory_ratio preemption rebalance rebalance_above failover_oversell", "prod,2,1.5,no,yes,,yes")
+			o.Has(planner.Workloads, "name tier priority cpu_millicore memory_mib cpu_usage memory_usage host",
 				"db,online-critical,1,8000,32768,2000m,16384Mi,esx1", "web (bbbbbbbb),online,0,8000,16384,2000m,8192Mi,esx1", "web (cccccccc),online,0,4000,16384,800m,8192Mi,esx2")
-			o.says("physical cores, not its threads", "it is the host's at the export, shared out by vCPUs", "runs at 1.25 and 1.00 overall",
+			o.Says("physical cores, not its threads", "it is the host's at the export, shared out by vCPUs", "runs at 1.25 and 1.00 overall",
 				"(powered off): old", "(suspended): nap", "(a template): gold", "Recovery Manager): copy", "not in vHost")
 		})
 	}
@@ -164,39 +135,39 @@ func TestTheVMsOwnFiguresDivideTheHostsUse(t *testing.T) {
 	}
 	own := tabs("vInfo", vInfo, "vCPU", figures("Overall", "6000", "2000"), "vMemory", figures("Consumed", "2000", "16000"))
 	o := standing(t, nil, append(tabs("vHost", vHost), own...))
-	o.has(planner.Workloads, "cpu_usage memory_usage", "3000m,8192Mi", "1000m,16384Mi", "800m,8192Mi")
-	o.says("CPU use of 2 VMs is the host's at the export, shared out by Overall", "CPU use of 1 VM is not each one's own")
+	o.Has(planner.Workloads, "cpu_usage memory_usage", "3000m,8192Mi", "1000m,16384Mi", "800m,8192Mi")
+	o.Says("CPU use of 2 VMs is the host's at the export, shared out by Overall", "CPU use of 1 VM is not each one's own")
 
 	o = standing(t, nil, append(tabs("vHost", "Host,Cluster,Speed,# Cores,# Memory\nesx1,prod,4000,8,32768\nesx2,prod,4000,8,32768\n"), own...))
-	o.has(planner.Workloads, "cpu_usage memory_usage", "1500m,2000Mi", "500m,16000Mi", ",")
+	o.Has(planner.Workloads, "cpu_usage memory_usage", "1500m,2000Mi", "500m,16000Mi", ",")
 }
 
 func TestUnmeasuredMemoryEvictsNothing(t *testing.T) {
 	o := standing(t, nil, tabs("vInfo", vInfo, "vHost", "Host,Cluster,# Cores,CPU usage %,# Memory,Memory usage %\nesx1,prod,16,0,24576,0\nesx2,prod,16,,65536,\n"))
-	o.has(planner.Workloads, "cpu_usage memory_usage", ",~50%", ",~50%", ",")
-	o.says("CPU use of 3 VMs is not measured", "taken to fill the host")
+	o.Has(planner.Workloads, "cpu_usage memory_usage", ",~50%", ",~50%", ",")
+	o.Says("CPU use of 3 VMs is not measured", "taken to fill the host")
 }
 
 func TestUnmeasuredCPUSlowsAndMovesNothing(t *testing.T) {
 	o := standing(t, nil, tabs("vHost", "Host,Cluster,# Cores,# Memory\ne1,c,8,65536\ne2,c,8,65536\n",
 		"vInfo", "VM,Powerstate,CPUs,Memory,Host\na,poweredOn,8,1024,e1\nb,poweredOn,4,1024,e1\nc,poweredOn,4,1024,e1\n"))
-	o.has(planner.Workloads, "cpu_usage", "~50%", "~50%", "~50%")
-	o.says("CPU use of 3 VMs is not measured")
+	o.Has(planner.Workloads, "cpu_usage", "~50%", "~50%", "~50%")
+	o.Says("CPU use of 3 VMs is not measured")
 }
 
 func TestWhatTwoExportsShareCountsOnce(t *testing.T) {
 	const hosts, vms = "Host,Cluster,# Cores,# Memory\ne1,c,8,65536\ne2,c,8,65536\n", "VM,Powerstate,CPUs,Memory,VM UUID,Host\na,poweredOn,2,1024,42,"
 	o := standing(t, nil, tabs("vHost", hosts, "vInfo", vms+"e1\n", "vHost", strings.Replace(hosts, "e1", "E1", 1), "vInfo", vms+"e2\n"))
-	o.has(planner.Hosts, "name", "e1", "e2")
-	o.has(planner.Workloads, "name host", "a,e1")
+	o.Has(planner.Hosts, "name", "e1", "e2")
+	o.Has(planner.Workloads, "name host", "a,e1")
 }
 
 func TestADisconnectedHostIsNotForSale(t *testing.T) {
 	o := standing(t, nil, tabs("vHost", "Host,Cluster,# Cores,# Memory\ne1,c,8,65536\ne2,c,8,65536\n",
 		"vInfo", "VM,Powerstate,CPUs,Memory,Host,Connection state\na,poweredOn,6,1024,e1,connected\nb,poweredOn,6,1024,e2,disconnected\n"))
-	o.has(planner.Hosts, "state", "active", "decommissioning")
-	o.has(planner.Pools, "cpu_ratio", "1")
-	o.says("Disconnected from vCenter")
+	o.Has(planner.Hosts, "state", "active", "decommissioning")
+	o.Has(planner.Pools, "cpu_ratio", "1")
+	o.Says("Disconnected from vCenter")
 }
 
 func TestClustersKeepTheirOwnSettingsAndNames(t *testing.T) {
@@ -204,18 +175,18 @@ func TestClustersKeepTheirOwnSettingsAndNames(t *testing.T) {
 		"vHost", "Host,Cluster,# Cores,CPU usage %,# Memory,Memory usage %,VI SDK Server\ne1,c,8,5,8192,91,east\ne2,c,8,5,8192,5,east\ne1,c,8,5,8192,50,west\nlone,,8,5,8192,50,west\n",
 		"vCluster", "Name,HA enabled,DRS enabled,DRS default VM behavior,VI SDK Server\nc,False,True,manual,west\nc,True,True,fullyAutomated,east\n",
 		"vInfo", "VM,Powerstate,CPUs,Memory,Cluster,Host,VI SDK Server\na,poweredOn,1,4096,c,e1,east\na,poweredOn,1,4096,c,e1,east\nb,poweredOn,1,4096,c,e1,west\nd,poweredOn,1,512,c,,west\n"))
-	o.has(planner.Pools, "name rebalance rebalance_above failover_oversell", "c (east),yes,92%,yes", "c (west),no,,no", "lone,no,,no")
-	o.has(planner.Workloads, "name pool host", "a,c (east),e1 (east)", "a~2,c (east),e1 (east)", "b,c (west),e1 (west)", "d,c (west),")
+	o.Has(planner.Pools, "name rebalance rebalance_above failover_oversell", "c (east),yes,92%,yes", "c (west),no,,no", "lone,no,,no")
+	o.Has(planner.Workloads, "name pool host", "a,c (east),e1 (east)", "a~2,c (east),e1 (east)", "b,c (west),e1 (west)", "d,c (west),")
 }
 
 func TestHostsAloneLeaveThePlansRatios(t *testing.T) {
 	first := standing(t, nil, tabs("vHost", vHost, "vInfo", vInfo))
-	second, err := importer.FormatNamed("rvtools").Import(first.Plan.Book, tabs("vHost", vHost), importer.Options{Again: importer.Again{Sources: first.Sources}})
+	second, err := importer.FormatNamed("rvtools").Import(first.Imported.Plan.Book, tabs("vHost", vHost), importer.Options{Again: importer.Again{Sources: first.Imported.Sources}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	outcome{second, t}.has(planner.Pools, "cpu_ratio memory_ratio", "2,1.5")
-	outcome{second, t}.has(planner.Workloads, "host", "esx1", "esx1", "esx2")
+	importtest.Outcome{Imported: second, T: t}.Has(planner.Pools, "cpu_ratio memory_ratio", "2,1.5")
+	importtest.Outcome{Imported: second, T: t}.Has(planner.Workloads, "host", "esx1", "esx1", "esx2")
 }
 
 func TestBadExportsSayWhatWouldBeRight(t *testing.T) {

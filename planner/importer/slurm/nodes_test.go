@@ -20,12 +20,12 @@ func TestScontrolGivesNodesAndWhatIsAllocated(t *testing.T) {
 			t.Errorf("taken for %s", got)
 		}
 		o := run(t, text)
-		o.has(planner.Hosts, "name cpu_millicore memory_mib gpus gpu_model labels state",
+		o.Has(planner.Hosts, "name cpu_millicore memory_mib gpus gpu_model labels state",
 			"g1,16000,128000,3,a100|a100|t4,partition=gpu,decommissioning",
 			"c1,28000,60000,0,,partition=short|long feature=ib|avx512,active")
-		o.has(planner.Workloads, "name cpu_millicore memory_mib gpus gpu_models host cpu_usage", "allocated.g1,4000,8000,1,t4,g1,", "allocated.c1,12000,24000,,,c1,")
-		o.has(planner.Pools, "name queue policy preemption cpu_ratio", "slurm,backfill,first-fit,no,1")
-		o.says("a core on 1 node; a hardware thread on 1 node", "Skipped 1 node (in the state FUTURE): later")
+		o.Has(planner.Workloads, "name cpu_millicore memory_mib gpus gpu_models host cpu_usage", "allocated.g1,4000,8000,1,t4,g1,", "allocated.c1,12000,24000,,,c1,")
+		o.Has(planner.Pools, "name queue policy preemption cpu_ratio", "slurm,backfill,first-fit,no,1")
+		o.Says("a core on 1 node; a hardware thread on 1 node", "Skipped 1 node (in the state FUTURE): later")
 		o.stands()
 	}
 }
@@ -38,8 +38,8 @@ func TestSinfoListsANodeOnceWhateverItsPartitions(t *testing.T) {
 		"HOSTNAMES,PARTITION,CPUS,MEMORY,GRES\nn1,\"a,b\",32,128000,\"gpu:v100:2(IDX:0,3),gpu:t4\"\n",
 	} {
 		o := run(t, text)
-		o.has(planner.Hosts, "name cpu_millicore memory_mib gpu_model labels", "n1,32000,128000,v100|v100|t4,partition=a|b")
-		o.says("a core or a thread")
+		o.Has(planner.Hosts, "name cpu_millicore memory_mib gpu_model labels", "n1,32000,128000,v100|v100|t4,partition=a|b")
+		o.Says("a core or a thread")
 	}
 }
 
@@ -51,36 +51,36 @@ func TestStatesOfNodes(t *testing.T) {
 		"drng@": "decommissioning", "drained": "decommissioning", "mixed$": "decommissioning", "MIXED+DRAIN+MAINTENANCE": "decommissioning",
 	} {
 		o := run(t, strings.Replace(twoNodes, "idle", state, 1))
-		if o.has(planner.Hosts, "state", want, want); len(o.Warnings) > 0 {
-			t.Errorf("%s: %v", state, o.Warnings)
+		if o.Has(planner.Hosts, "state", want, want); len(o.Imported.Warnings) > 0 {
+			t.Errorf("%s: %v", state, o.Imported.Warnings)
 		}
 	}
-	run(t, strings.Replace(twoNodes, "idle", "dozing", 1)).says("no known state of a node")
+	run(t, strings.Replace(twoNodes, "idle", "dozing", 1)).Says("no known state of a node")
 }
 
 func TestCPUsThatTheSystemKeepsAreNotForSale(t *testing.T) {
 	for _, kept := range []string{"CPUEfctv=28 CPUSpecList=0-3", "CoreSpecCount=2 CPUSpecList=0-3", "CPUSpecList=0-1,16,17"} {
-		run(t, "NodeName=n CPUTot=32 Sockets=2 CoresPerSocket=8 ThreadsPerCore=2 RealMemory=64000 State=IDLE "+kept).has(planner.Hosts, "cpu_millicore", "28000")
+		run(t, "NodeName=n CPUTot=32 Sockets=2 CoresPerSocket=8 ThreadsPerCore=2 RealMemory=64000 State=IDLE "+kept).Has(planner.Hosts, "cpu_millicore", "28000")
 	}
 }
 
 func TestADeadNodeWithoutASizeIsSkipped(t *testing.T) {
 	o := run(t, twoNodes+"n3|main|0|0|(null)|down*\n")
-	o.has(planner.Hosts, "name", "n1", "n2")
-	o.says("reports no CPUs or no memory): n3")
+	o.Has(planner.Hosts, "name", "n1", "n2")
+	o.Says("reports no CPUs or no memory): n3")
 }
 
 func TestGRESWithoutACountIsQueried(t *testing.T) {
 	for gres, warnings := range map[string]int{"gpu:a100": 1, "gpu:a100:2,": 1, "gpu:4": 0, "gpu:a100:4(S:0,1)": 0, "gpu:2,tmp:1G": 0} {
-		if o := run(t, strings.Replace(twoNodes, "(null)", gres, 1)); len(o.Warnings) != warnings {
-			t.Errorf("%s has the warnings %v, want %d", gres, o.Warnings, warnings)
+		if o := run(t, strings.Replace(twoNodes, "(null)", gres, 1)); len(o.Imported.Warnings) != warnings {
+			t.Errorf("%s has the warnings %v, want %d", gres, o.Imported.Warnings, warnings)
 		}
 	}
 }
 
 func TestHostListsKeepTheirZerosAndMultiply(t *testing.T) {
 	run(t, strings.Replace(twoNodes, "n[1-2]", "n[009-010,7],r[0-1]_b[2-3]x,solo", 1)).
-		has(planner.Hosts, "name", "n009", "n010", "n7", "r0_b2x", "r0_b3x", "r1_b2x", "r1_b3x", "solo")
+		Has(planner.Hosts, "name", "n009", "n010", "n7", "r0_b2x", "r0_b3x", "r1_b2x", "r1_b3x", "solo")
 }
 
 func TestMIGInstancesAreCountedAsTheirCards(t *testing.T) {
@@ -91,7 +91,7 @@ func TestMIGInstancesAreCountedAsTheirCards(t *testing.T) {
 		"gpu:a100:2,gpu:a100_3g.39gb:1,gpu:a100_4g.40gb:1": "3,A100 SXM4 80GB,mig",
 		"gpu:z9_1g.3gb:4":                                  "4,z9_1g.3gb,",
 	} {
-		run(t, strings.Replace(twoNodes, "(null)", gres, 1)).has(planner.Hosts, "gpus gpu_model gpu_sharing", want, want)
+		run(t, strings.Replace(twoNodes, "(null)", gres, 1)).Has(planner.Hosts, "gpus gpu_model gpu_sharing", want, want)
 	}
 }
 

@@ -41,7 +41,7 @@ func TestOverlappingColumnsAreNeverSummed(t *testing.T) {
 	refused(t, `row 2, column Uptime: "3 days" is not a number`, base, answers{"of": "b"}, panel)
 	o := add(t, base, answers{"of": "b", "values": "Uptime=skip"}, panel)
 	o.uses("use on b", planner.Memory, 60, 8192, 10240)
-	o.says("Skipped 2 series (by its name, or its file's, it is no use", "Matched 1 of 4 series")
+	o.Says("Skipped 2 series (by its name, or its file's, it is no use", "Matched 1 of 4 series")
 	refused(t, `"b apps" and "b slab" both give the memory of host b`, base, nil, file(panelName, "Time,b apps,b slab\n1799020800000,1 GiB,2 GiB\n"))
 }
 
@@ -53,7 +53,7 @@ func TestTimesWithoutAZone(t *testing.T) {
 	refused(t, "if the clocks went back, set the time-zone option", base, nil, panel)
 	refused(t, "is not a time zone", base, answers{"time-zone": "Paris"}, panel)
 	panel = file("cpu cores.csv", "Time,shop.db\n2026-10-24 23:00:00,0.1\n2026-10-25 00:00:00,0.2\n")
-	add(t, base, nil, panel).says("times without a zone, which were read in UTC")
+	add(t, base, nil, panel).Says("times without a zone, which were read in UTC")
 	add(t, base, answers{"time-zone": "+01:00"}, panel).uses("shop.db", planner.CPU, 3600, 200)
 }
 

@@ -11,6 +11,7 @@ import (
 	"headroom/planner"
 	"headroom/planner/csvio"
 	"headroom/planner/importer"
+	"headroom/planner/importer/importtest"
 )
 
 // monday is 4 January 2027, 00:00 UTC.
@@ -131,12 +132,7 @@ func (o outcome) uses(name string, k planner.Kind, step int, want ...float64) {
 	}
 }
 
-func (o outcome) says(wants ...string) {
+func (o outcome) Says(phrases ...string) {
 	o.Helper()
-	said := strings.Join(o.Notes, "\n") + "\n" + o.Warnings.Error()
-	for _, want := range wants {
-		if !strings.Contains(said, want) {
-			o.Errorf("%q is not in:\n%s", want, said)
-		}
-	}
+	importtest.Outcome{Imported: o.Imported, T: o.T}.Says(phrases...)
 }

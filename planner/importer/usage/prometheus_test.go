@@ -20,7 +20,7 @@ func TestAReplicaHasTheMeanOfThePodsMeasured(t *testing.T) {
 	o := add(t, bookOf(t, twoHosts, shop), nil, reply("cpu-cores.json", 300,
 		web1+": 1 1 1 _ _ _", web3+": _ _ 1 2 2 0.5", web2+": 0.5 _ 1 NaN 1 +Inf", "namespace=shop pod=gone-0: 1 1", "namespace=other pod=db-0: 1 1"))
 	o.uses("shop.web", planner.CPU, 300, 750, 750, 1000, 1500, 1500, 500)
-	o.says("Matched 3 of 5 series, to 1 workload by pod", "Skipped 2 series (no workload of the plan owns the pod): shop/gone-0, other/db-0",
+	o.Says("Matched 3 of 5 series, to 1 workload by pod", "Skipped 2 series (no workload of the plan owns the pod): shop/gone-0, other/db-0",
 		"Took 2 values as unknown", "CPU use of 3 workloads (shop.db, test.db, ml.train) is still unmeasured")
 	if w := o.workload("shop.web"); w.ReplicasCurve != planner.None || o.Plan.Book.Table(planner.Workloads).Cell(1, "cpu_usage") != "" {
 		t.Errorf("a rollout scaled the workload, or an unmeasured one got a use: %+v", w)
@@ -40,7 +40,7 @@ func TestPodsThatComeAndGoScaleTheWorkload(t *testing.T) {
 		t.Errorf("stale curves are left: %v", steady.Plan.Curves)
 	}
 	kept := add(t, bookOf(t, twoHosts, shop), answers{"replicas": "plan"}, series)
-	if kept.says("another number of replicas"); kept.workload("shop.web").ReplicasCurve != planner.None {
+	if kept.Says("another number of replicas"); kept.workload("shop.web").ReplicasCurve != planner.None {
 		t.Error("the replicas changed")
 	}
 }
@@ -53,7 +53,7 @@ func TestRawCAdvisorSeriesAreCountedOnce(t *testing.T) {
 		"__name__=kube_pod_container_resource_requests namespace=shop pod=db-0: 2 2", "__name__=container_memory_working_set_bytes id=/system.slice instance=b: 1 1"))
 	o.uses("shop.db", planner.CPU, 60, 1100, 2100, 2100, 600)
 	o.uses("shop.db", planner.Memory, 60, 2148, 2148, 1124)
-	o.says("Skipped 2 series (it is a pod's total or pause", "no use of CPU", "Set burstable for 1 workload (shop.db)", "Matched 5 of 9 series")
+	o.Says("Skipped 2 series (it is a pod's total or pause", "no use of CPU", "Set burstable for 1 workload (shop.db)", "Matched 5 of 9 series")
 }
 
 func TestEachKindFollowsItsOwnCurve(t *testing.T) {
@@ -75,7 +75,7 @@ func TestAWorkloadsSeriesIsDividedAmongItsReplicas(t *testing.T) {
 	series := reply("cpu-cores.json", 3600, "deployment=web: 4 3")
 	o := add(t, base, nil, series)
 	o.uses("web", planner.CPU, 3600, 1000, 1500)
-	o.says("taken as the sum of the replicas")
+	o.Says("taken as the sum of the replicas")
 	add(t, base, answers{"per": "replica"}, series).uses("web", planner.CPU, 3600, 4000, 3000)
 	add(t, base, answers{"values": "cpu:percent"}, reply("x.json", 3600, "app=web: 50 25")).uses("web", planner.CPU, 3600, 1000, 500)
 	add(t, base, nil, reply("cpu-cores.json", 3600, web1+": 1 2")).uses("web", planner.CPU, 3600, 1000, 2000)
@@ -97,7 +97,7 @@ func TestAHostsUseGoesToWhatRunsThere(t *testing.T) {
 		o.uses("small", planner.CPU, 60, 500, 1000)
 		o.uses("large", planner.CPU, 60, 1500, 3000)
 		o.uses("use on b", planner.CPU, 60, 1000, 2000)
-		o.says("Skipped 1 series (the plan has no such host): c:9100", "estimated for each workload")
+		o.Says("Skipped 1 series (the plan has no such host): c:9100", "estimated for each workload")
 		o = add(t, o.Plan.Book, nil, series)
 	}
 	add(t, bookOf(t, twoHosts), nil, reply("cpu-percent.json", 60, "node=b: 50 25")).uses("use on b", planner.CPU, 60, 8000, 4000)
@@ -122,14 +122,14 @@ func TestDatesMeetThePlansStart(t *testing.T) {
 			t.Errorf("from %q: %+v", start, o.Plan.Settings)
 		}
 	}
-	add(t, bookOf(t, twoHosts, shop, "settings: name,value; horizon,2d"), nil, week).says("horizon of 2d leaves out some of the measured 7d")
+	add(t, bookOf(t, twoHosts, shop, "settings: name,value; horizon,2d"), nil, week).Says("horizon of 2d leaves out some of the measured 7d")
 }
 
 func TestALongGapTakesAnotherDayOrTheMean(t *testing.T) {
 	o := add(t, bookOf(t, twoHosts, shop), nil, reply("cpu-cores.json", 4*3600, "workload=shop.db: 1 2 1 0.5 1 1  1.5 _ _ _ 1 1", "workload=test.db: 1 _ _ _ 1 1 1 _ _ _ 2 _"))
 	o.uses("shop.db", planner.CPU, 4*3600, 1000, 2000, 1000, 500, 1000, 1000, 1500, 2000, 1000, 500)
 	o.uses("test.db", planner.CPU, 4*3600, 1000, 1200, 1200, 1200, 1000)
-	o.says("Gaps of more than an hour, in 2 of")
+	o.Says("Gaps of more than an hour, in 2 of")
 }
 
 func TestLongerStepsKeepMeansAndMemoryPeaks(t *testing.T) {
@@ -143,7 +143,7 @@ func TestLongerStepsKeepMeansAndMemoryPeaks(t *testing.T) {
 func TestAnInstantIsConstant(t *testing.T) {
 	o := add(t, bookOf(t, twoHosts, shop), nil, file("cpu.json", `{"data":{"resultType":"vector","result":[{"metric":{"pod":"web-75b66db9b9-nqhp8"},"value":[1799020800,"0.25"]}]},"warnings":["partial"]}`))
 	o.uses("shop.web", planner.CPU, 3600, 250, 250)
-	o.says("of one moment", "names no unit, so its CPU was read in cores", "Prometheus warned: partial")
+	o.Says("of one moment", "names no unit, so its CPU was read in cores", "Prometheus warned: partial")
 }
 
 func TestWhatIsUnclearIsRefused(t *testing.T) {

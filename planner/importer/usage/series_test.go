@@ -16,7 +16,7 @@ func TestNoMessageShowsAnEnvironmentValue(t *testing.T) {
 		file("a.csv", `Time,shop.web,"{team=""x"", container_env_password=""hunter2""}"`+"\n1799020800000,1,1\n1799021100000,1,1\n"),
 	} {
 		o := add(t, base, cores, f)
-		if o.says("{team=x}"); strings.Contains(strings.Join(o.Notes, " "), "hunter2") {
+		if o.Says("{team=x}"); strings.Contains(strings.Join(o.Notes, " "), "hunter2") {
 			t.Errorf("%s: the notes show it: %q", f.Name, o.Notes)
 		}
 	}

@@ -10,54 +10,28 @@ import (
 	"headroom/planner"
 	"headroom/planner/csvio"
 	"headroom/planner/importer"
+	"headroom/planner/importer/importtest"
 )
 
-type failer interface {
-	Helper()
-	Fatalf(string, ...any)
-}
-
 func tryImport(base planner.Book, answers importer.Answers, replies ...string) (*importer.Imported, error) {
-	files := make([]csvio.File, len(replies))
-	for i, reply := range replies {
-		files[i] = csvio.File{Name: fmt.Sprint("reply", i+1), Data: []byte(reply)}
-	}
-	return importer.FormatNamed("yarn").Import(base, files, importer.Options{Answers: answers})
+	return importer.FormatNamed("yarn").Import(base, importtest.Files("reply%d", replies...), importer.Options{Answers: answers})
 }
 
-func imported(t failer, answers importer.Answers, replies ...string) *importer.Imported {
+func imported(t importtest.Failer, answers importer.Answers, replies ...string) *importer.Imported {
 	t.Helper()
 	out, err := tryImport(planner.Book{}, answers, replies...)
-	if err != nil {
-		t.Fatalf("%v", err)
-	}
-	return out
+	return importtest.Succeeded(t, out, err).Imported
 }
 
-// expectRows compares some columns of a table, written as "cell,cell; cell,cell".
+// expectRows takes rows written as "cell,cell; cell,cell".
 func expectRows(t *testing.T, out *importer.Imported, schema *planner.Schema, columns, want string) {
 	t.Helper()
-	table := out.Plan.Book.Table(schema)
-	rows := make([]string, table.Len())
-	for row := range rows {
-		var cells []string
-		for column := range strings.FieldsSeq(columns) {
-			cells = append(cells, table.Cell(row, column))
-		}
-		rows[row] = strings.Join(cells, ",")
-	}
-	if got := strings.Join(rows, "; "); got != want {
-		t.Errorf("%s:\ngot  %s\nwant %s", schema.Name, got, want)
-	}
+	importtest.Outcome{Imported: out, T: t}.Has(schema, columns, strings.Split(want, "; ")...)
 }
 
 func expectNotes(t *testing.T, out *importer.Imported, phrases ...string) {
 	t.Helper()
-	for _, phrase := range phrases {
-		if notes := strings.Join(out.Notes, "\n"); !strings.Contains(notes, phrase) {
-			t.Errorf("no note says %q:\n%s", phrase, notes)
-		}
-	}
+	importtest.Contains(t, strings.Join(out.Notes, "\n"), phrases...)
 }
 
 func nodes(each ...string) string { return `{"nodes":{"node":[` + strings.Join(each, ",") + `]}}` }
