@@ -15,7 +15,7 @@ type Model struct {
 }
 
 // Models lists the different sorts of host that a pool can buy. New hosts must not inherit a row's
-// state, retirement or outages, nor the name of another host, so they may need a row of their own.
+// state, delivery, retirement or outages, nor the name of another host, so they may need a row of their own.
 func (p *Plan) Models(pool int) (models []Model) {
 	inEvents, inSelectors, numbered := p.namedInEvents(), map[string]bool{}, map[string]bool{}
 	for i := range p.Workloads {
@@ -31,11 +31,14 @@ func (p *Plan) Models(pool int) (models []Model) {
 	seen := map[string]bool{}
 	for _, copies := range []bool{false, true} {
 		for i, h := range p.HostRows {
-			closed := h.State != Active || h.Until != Never || inEvents[h.Name] || numbered[h.Name] || h.Count == 1 && inSelectors[h.Name]
+			onOrder := h.From > 0 && h.Count > 0 // with no hosts, from is when the model can be had
+			closed := onOrder || h.State != Active || h.Until != Never || inEvents[h.Name] || numbered[h.Name] || h.Count == 1 && inSelectors[h.Name]
 			if h.Pool != pool || h.Price <= 0 || closed != copies {
 				continue
 			}
-			h.State, h.Until = Active, Never
+			if h.State, h.Until = Active, Never; onOrder {
+				h.From = 0
+			}
 			sort := h
 			if sort.Count, sort.First = 0, 0; closed || !inSelectors[h.Name] {
 				sort.Name = ""
@@ -60,7 +63,8 @@ func (p *Plan) giveOwnRow(m *Model, numbered map[string]bool) {
 	})
 	cells := [][2]string{{"count", "0"}}
 	for _, c := range p.Book.Table(Hosts).Columns {
-		if Hosts.Column(c.Name) != nil && !slices.Contains([]string{"name", "count", "state", "until"}, c.Name) {
+		own := slices.Contains([]string{"name", "count", "state", "until"}, c.Name) || c.Name == "from" && m.From <= 0
+		if Hosts.Column(c.Name) != nil && !own {
 			cells = append(cells, [2]string{c.Name, c.At(m.Row)})
 		}
 	}

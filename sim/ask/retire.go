@@ -50,19 +50,20 @@ func (q *inquiry) retire(ctx context.Context, r retiring) (report.Retirement, er
 	return q.retirement(r.base, gone), nil
 }
 
-// modelsToRetire groups the pool's rows that are alike but for their place and a little memory.
+// modelsToRetire groups the pool's rows that are alike but for their place and a little memory. It leaves out those that retire anyway.
 func (q *inquiry) modelsToRetire(r retiring) (models [][]int) {
 	type model struct {
 		cpu, memory, gpus int64
 		gpuModel          string
 		cost              float64
+		onOrder           bool
 	}
 	places, pool := map[model]int{}, &q.plan.Pools[r.pool]
 	for i, h := range q.plan.HostRows {
-		if h.Pool != r.pool || h.Count == 0 || h.State != planner.Active || r.keep[i] {
+		if h.Pool != r.pool || h.Count == 0 || h.State != planner.Active || h.Until < q.plan.Settings.Horizon || r.keep[i] {
 			continue
 		}
-		key := model{h.Capacity[planner.CPU], (h.Capacity[planner.Memory] + 2048) / 4096, h.Capacity[planner.GPU], h.GPUModel, h.CostPerHour}
+		key := model{h.Capacity[planner.CPU], (h.Capacity[planner.Memory] + 2048) / 4096, h.Capacity[planner.GPU], h.GPUModel, h.CostPerHour, h.From > 0}
 		if _, known := places[key]; !known {
 			places[key], models = len(models), append(models, nil)
 		}

@@ -277,6 +277,7 @@ func TestBoughtHostsDoNotShareTheFateOfTheirRow(t *testing.T) {
 		want   map[string]int
 	}{
 		"a retirement":        {[]string{columns + "a,4,10000,1024,1000,12h,", web}, map[string]int{"a-new": 3}},
+		"a delivery":          {[]string{"hosts: name,count,cpu_millicore,memory_mib,price,from; h,2,10000,1024,,; a,2,10000,1024,1000,12h", web}, map[string]int{"a-new": 1}},
 		"a state":             {[]string{columns + "a,4,10000,1024,1000,,lost", web}, map[string]int{"a-new": 3}},
 		"an outage":           {[]string{columns + "a,2,10000,1024,1000,,", "events: time,hosts; 1h,a", web}, map[string]int{"a-new": 3}},
 		"an outage of a twin": {[]string{columns + "a,1,10000,1024,1000,,; b,1,10000,1024,1000,,", "events: time,hosts; 1h,host=a", web}, map[string]int{"b": 2}},
@@ -287,6 +288,16 @@ func TestBoughtHostsDoNotShareTheFateOfTheirRow(t *testing.T) {
 		answer := answerTo[*report.Buy](t, plan, "buy")
 		if diff := cmp.Diff(c.want, bought(answer)); diff != "" || !replay(t, whatIf(t, plan, answer.Changes...)).Summary.OK {
 			t.Errorf("%s: %s %s", name, answer.Sentence, diff)
+		}
+	}
+}
+
+func TestHostsThatComeOrGoAreRetiredApartFromTheRest(t *testing.T) {
+	// Three hosts must be there all day. Those on order are not needed, and those that retire anyway save nothing.
+	for column, want := range map[string]int{"from": 1 + 4, "until": 1} {
+		plan := planOf(t, "hosts: name,count,cpu_millicore,memory_mib,"+column+"; h,4,10000,102400,; other,4,10000,102400,12h", quarterUsed)
+		if got := answerTo[*report.Buy](t, plan, "buy").Pools[0].Retire; got.Hosts != want {
+			t.Errorf("with %s, got %+v, want %d hosts", column, got.Rows, want)
 		}
 	}
 }

@@ -60,7 +60,9 @@ func (f *Failures) Conclude() *Failures {
 	switch all := len(f.Domains); {
 	case failing == 0:
 		f.Sentence = fmt.Sprintf("The loss of any one %s at the peak is absorbed: the services that it ran restart elsewhere.", f.By)
-	case failing == all && all > 1:
+	case all == 1:
+		f.Status, f.Sentence = Bad, fmt.Sprintf("The only %s cannot be lost at the peak; losing %s %s.", f.By, DomainName(f.By, worst.Name), worst.words())
+	case failing == all:
 		f.Status, f.Sentence = Bad, fmt.Sprintf("None of the %s can be lost at the peak; losing %s %s.", Count(all, f.By), DomainName(f.By, worst.Name), worst.words())
 	default:
 		f.Status, f.Sentence = Bad, fmt.Sprintf("%s of %s cannot be lost at the peak; losing %s %s.", Number(float64(failing)), Count(all, f.By), DomainName(f.By, worst.Name), worst.words())
