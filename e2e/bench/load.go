@@ -64,7 +64,7 @@ func (b *bench) load(length time.Duration) {
 		return "at most " + strings.Join(words, ", ") + " in each fifth of the time", peaks[4] <= peaks[2]+peaks[2]/10
 	})
 	step("200 replays are asked for at once", "a 429, and then the answer", func() (string, bool) { return s.overload(team()) })
-	step("four endless replays run", "levers work, and cancelling does", func() (string, bool) { return s.besideEndless(team()[0]) })
+	step("four endless replays run", "levers take under three times as long, and cancelling works", func() (string, bool) { return s.besideEndless(team()[0]) })
 	step("a replay outgrows a limit of 2 GiB", "it is refused, and the server stays up", func() (string, bool) {
 		return s.outgrow(func(plan string) reply { return s.verdict(s.ctx, s.owner(), plan) })
 	})
@@ -221,11 +221,14 @@ func (s *site) besideEndless(user *visitor) (string, bool) {
 	plan := s.add("crash-loop 1000")
 	ctx, cancel := context.WithCancel(s.ctx)
 	defer cancel()
+	var alone, moves tally
+	for range 40 {
+		alone.move(ctx, user, s.plan)
+	}
 	for variant := range 4 {
 		s.endless(ctx, plan, variant)
 	}
 	rest(ctx, 2*time.Second, 2*time.Second)
-	var moves tally
 	for range 40 {
 		moves.move(ctx, user, s.plan)
 	}
@@ -236,8 +239,8 @@ func (s *site) besideEndless(user *visitor) (string, bool) {
 	for s.metric(cancelled) < all && time.Since(began) < s.timeLimit() {
 		rest(s.ctx, time.Millisecond, time.Millisecond)
 	}
-	return fmt.Sprintf("lever moves: %s. The four stopped %s after their callers left", &moves, span(time.Since(began))),
-		running == 4 && moves.isClean() && percentile(moves.times, 95) < time.Second && s.metric(cancelled) == all
+	return fmt.Sprintf("lever moves: %s; without them the median is %s. The four stopped %s after their callers left", &moves, span(percentile(alone.times, 50)), span(time.Since(began))),
+		running == 4 && moves.isClean() && percentile(moves.times, 50) < 3*percentile(alone.times, 50) && s.metric(cancelled) == all
 }
 
 func (s *site) outgrow(replay func(plan string) reply) (string, bool) {

@@ -36,8 +36,9 @@ func NewAllowance(most, perHour time.Duration) *Allowance {
 	return &Allowance{most: most, perHour: perHour, turn: semaphore.NewWeighted(1), left: most, counted: time.Now()}
 }
 
-// admit waits for the allowance's turn. The caller must pay when its replay ends.
-func (a *Allowance) admit(ctx context.Context) (pay func(), err error) {
+// admit waits for the allowance's turn. The caller must pay when its replay ends, but not
+// for the time that it waited for a core.
+func (a *Allowance) admit(ctx context.Context) (pay func(waited time.Duration), err error) {
 	defer a.waiting.Add(-1)
 	if a.waiting.Add(1) > maxWaitingOnAllowance {
 		return nil, ErrBusy
@@ -51,8 +52,8 @@ func (a *Allowance) admit(ctx context.Context) (pay func(), err error) {
 		a.turn.Release(1)
 		return nil, ErrOverBudget
 	}
-	return func() {
-		a.left -= time.Since(began)
+	return func(waited time.Duration) {
+		a.left -= time.Since(began) - waited
 		a.turn.Release(1)
 	}, nil
 }

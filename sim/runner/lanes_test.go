@@ -103,6 +103,21 @@ func TestTheHoldersOfManyLinksCannotFillTheQueue(t *testing.T) {
 	})
 }
 
+func TestALinkPaysNothingForWaitingOnABusyServer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, release := held(t)
+		time.AfterFunc(2*time.Minute, release)
+		allowance := NewAllowance(time.Minute, 0)
+		for hosts := range 2 {
+			job := fleetOf(1 + hosts)
+			job.Allowance = allowance
+			if _, err := r.Report(t.Context(), job); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+}
+
 // endless would replay for hours: its replicas pass their memory limit every other minute, for five years.
 func endless(replicas string) Job {
 	return Job{Book: fleetOf(1000).Book.With(

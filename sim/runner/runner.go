@@ -275,16 +275,18 @@ func (r *Runner) replay(ctx context.Context, job Job, run *replay) (_ *report.Re
 			err = fmt.Errorf("the replay failed: %v\n%s", fault, debug.Stack())
 		}
 	}()
+	var waited time.Duration
 	if job.Allowance != nil {
 		pay, err := job.Allowance.admit(ctx)
 		if err != nil {
 			return nil, err
 		}
-		defer pay()
+		defer func() { pay(waited) }()
 		defer time.AfterFunc(longestOnAllowance, func() { run.stop(ErrOverBudget) }).Stop()
 	}
+	queued := time.Now()
 	place, err := r.enter(ctx, run.stop, run.ofGuest)
-	if err != nil {
+	if waited = time.Since(queued); err != nil {
 		return nil, err
 	}
 	defer place.leave()

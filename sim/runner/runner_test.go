@@ -173,7 +173,7 @@ func TestAnAllowanceRunsOneAtATimeRunsOutAndRefills(t *testing.T) {
 		if time.Sleep(2 * time.Minute); len(second) != 0 {
 			t.Fatal("two replays were admitted at once")
 		}
-		if pay(); !errors.Is(<-second, ErrOverBudget) {
+		if pay(0); !errors.Is(<-second, ErrOverBudget) {
 			t.Error("a replay was admitted after two minutes were spent of one")
 		}
 		time.Sleep(9 * time.Minute) // with the two that passed, enough to earn the minute back
