@@ -174,7 +174,7 @@ func (e *engine) admitDue() {
 
 // homeOf returns the host that a replica runs on today, or nil.
 func (e *engine) homeOf(id int32) *host {
-	if w := &e.workloads[e.replicas[id].workload]; w.Hosts != nil {
+	if w := &e.workloads[e.replicas[id].workload]; w.hasHomes {
 		if index := e.plan.HostOf(w.Workload, e.number(id)-1); index != planner.None {
 			return &e.hosts[index]
 		}
@@ -190,17 +190,17 @@ func (e *engine) scale(index int32) {
 	}
 	w := &e.workloads[r.workload]
 	wanted := w.perRun
-	if w.ReplicasCurve != planner.None {
+	if w.scales {
 		wanted = int32(w.ReplicasDue(e.levels[curveSlot(w.ReplicasCurve)]))
 	}
-	if w.MinAvailable > 0 {
+	if l := &e.ledgers[r.workload]; l.promise != nil && l.availability != nil {
 		e.settle(r.workload).availability.fellDue = true
 	}
-	if w.PerHost {
+	if w.shape.perHost {
 		e.scalePerHost(r)
 		return
 	}
-	goesHome := !w.Gang || e.gangGoesHome(r, wanted)
+	goesHome := !w.shape.isGang || e.gangGoesHome(r, wanted)
 	for ; r.included > wanted; r.included-- {
 		e.become(r.first+r.included-1, notDue)
 	}

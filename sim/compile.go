@@ -18,8 +18,8 @@ type workload struct {
 	firstRun int32
 	perRun   int32 // replicas
 	// A start or a stop reads these, and so need not wait for the row.
-	hasSLA, hasDeadline, spreads, dividesLoad, isFollowed bool
-	*whereabouts                                          // shared, and so empty for good, until [workload.track]
+	hasSLA, hasDeadline, spreads, dividesLoad, isFollowed, scales, hasHomes bool
+	*whereabouts                                                            // shared, and so empty for good, until [workload.track]
 }
 
 // whereabouts is what few workloads need to know of their replicas.
@@ -71,11 +71,12 @@ func compile(ctx context.Context, plan *planner.Plan, options Options) *engine {
 	if options.OneCore {
 		e.workers = e.workers[:1]
 	}
+	replicas, ledgers := claimAhead[replica](plan.Replicas), claimAhead[ledger](len(plan.Workloads))
 	e.compilePools()
 	e.compileWorkloads()
 	e.compileHosts()
 	e.compileReclaimers()
-	e.compileRuns()
+	e.compileRuns(replicas)
 	e.compileOwnHosts()
 	e.compileSkews()
 	e.compileBalancers()
@@ -85,6 +86,7 @@ func compile(ctx context.Context, plan *planner.Plan, options Options) *engine {
 	e.compileLoads()
 	e.startScript()
 	e.compileFragmentation()
+	e.openLedgers(ledgers())
 	e.startRecords(options)
 	return e
 }
@@ -101,6 +103,7 @@ func (e *engine) compileWorkloads() {
 		e.workloads[i] = workload{
 			Workload: w, whereabouts: &untracked, perRun: int32(plan.ReplicasPerRun(w)),
 			hasSLA: w.HasSLA(), hasDeadline: w.Deadline != planner.Never, spreads: w.Spread != planner.NoSpread, dividesLoad: w.Answers() || w.LoadBalanced,
+			scales: w.ReplicasCurve != planner.None, hasHomes: w.Hosts != nil,
 		}
 	}
 	e.compileShapes(e.compileRankers())
@@ -117,7 +120,7 @@ func (e *engine) compileWorkloads() {
 
 // compileRuns numbers the replicas in the order that waiters are tried, so that comparing two
 // waiters is comparing two integers.
-func (e *engine) compileRuns() {
+func (e *engine) compileRuns(room func() []replica) {
 	type ranked struct {
 		urgency int64
 		weight  float64
@@ -165,7 +168,7 @@ func (e *engine) compileRuns() {
 		s := &e.shapes[i]
 		s.slot, s.slotEnd, slots = slots, slots, slots+s.slotEnd
 	}
-	e.replicas = make([]replica, 0, slots)
+	e.replicas = room()[:0]
 	e.queue = newQueue(int(slots), len(e.hosts))
 	for _, o := range order {
 		r := &e.runs[o.run]

@@ -202,8 +202,9 @@ func (e *engine) markFollowers(role int, hosts *markSet) {
 
 func (e *engine) follow(id int32) {
 	r := &e.replicas[id]
-	for role, slot := range e.demandOf(r.workload).curves {
-		if followers := &e.uses[slot].followers[role]; slot != constant {
+	for role, slot := range &e.demandOf(r.workload).curves {
+		if slot != constant {
+			followers := &e.uses[slot].followers[role]
 			r.curveSeats[role], *followers = int32(len(*followers)), append(*followers, follower{id, r.host})
 			e.following[role]++
 		}
@@ -212,7 +213,7 @@ func (e *engine) follow(id int32) {
 
 func (e *engine) unfollow(id int32) {
 	r := &e.replicas[id]
-	for role, slot := range e.demandOf(r.workload).curves {
+	for role, slot := range &e.demandOf(r.workload).curves {
 		if seat := r.curveSeats[role]; slot != constant {
 			e.replicas[swapRemove(&e.uses[slot].followers[role], seat).replica].curveSeats[role] = seat
 			e.following[role]--

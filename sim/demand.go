@@ -23,7 +23,8 @@ type demand struct {
 
 	network, networkWeight       float64
 	gpu, gpuWeight, gpuBandwidth float64  // on each of its devices
-	_                            [3]int64 // fills the third line
+	standing                     int64    // its shape's
+	_                            [2]int64 // fills the third line
 }
 
 type sensitivity struct{ responses []response }
@@ -71,7 +72,7 @@ func newDemand(w *workload, s *sensitivity) demand {
 	d := demand{
 		cpu: w.Use(planner.CPU), cpuCap: float64(w.Request[planner.CPU]), cpuWeight: float64(max(1, w.Request[planner.CPU])),
 		bandwidth: w.Bandwidth, memory: w.Use(planner.Memory), memoryLimit: w.MemoryLimit,
-		curves: w.curveSlots(), urgency: w.Tenure(), sensitivity: s, sensitive: len(s.responses) > 0, unharmedUpTo: unharmedUpTo(s.responses),
+		curves: w.curveSlots(), urgency: w.Tenure(), standing: w.shape.standing, sensitivity: s, sensitive: len(s.responses) > 0, unharmedUpTo: unharmedUpTo(s.responses),
 		tier: w.Tier, band: w.shape.band, pinned: w.PinnedCPU, task: w.IsTask(), answers: w.Answers(),
 		networkWeight: float64(max(1, w.Request[planner.Network])),
 		gpu:           w.Use(planner.GPU) / float64(max(1, w.WholeGPUs())), gpuWeight: float64(min(w.Request[planner.GPU], planner.WholeGPU)), gpuBandwidth: w.GPUBandwidth,

@@ -172,6 +172,15 @@ func (f *flow) add(other *flow, times float64) {
 	}
 }
 
+// replace moves one part of a sum to its present value.
+func (f *flow) replace(part, present *flow) {
+	for k := range f.wanted {
+		wanted, granted := present.wanted[k], present.granted[k]
+		f.wanted[k], f.granted[k] = f.wanted[k]-part.wanted[k]+wanted, f.granted[k]-part.granted[k]+granted
+		part.wanted[k], part.granted[k] = wanted, granted
+	}
+}
+
 func (levels *Levels) fold(g Grid, from, to float64, held *level) {
 	first, end := g.buckets(from, to)
 	for k := range levels {

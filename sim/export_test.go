@@ -8,3 +8,10 @@ func InParallelFrom(t *testing.T, hosts int) {
 	hostsForParallel = hosts
 	t.Cleanup(func() { hostsForParallel = usual })
 }
+
+// WakeAllFrom has so many freed hosts wake every shape that they suit, until the test ends.
+func WakeAllFrom(t *testing.T, hosts int) {
+	usual := hostsForWaking
+	hostsForWaking = hosts
+	t.Cleanup(func() { hostsForWaking = usual })
+}

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"headroom/planner/seeded"
+	"headroom/sim"
 )
 
 // TestMain fixes the seed. For a longer search: go test ./sim -rapid.seed=0 -rapid.checks=2000
@@ -25,7 +26,7 @@ type family struct {
 	focus      func(*generator, row) // steers workloads towards what chance would seldom reach
 }
 
-// The engine has paths of its own for more than 24 hosts freed at once, for workloads of 16
+// The engine has paths of its own for many hosts freed at once, for workloads of 16
 // replicas or more, for more than 8 priorities, and for many changed hosts.
 var (
 	small   = family{name: "small", weight: 1500, hostRows: 3, hostCounts: "1 1 2 3 0", workloads: [2]int{1, 7}, replicas: "1 1 2 3 5 0"}
@@ -66,6 +67,7 @@ func swellAndShrink(g *generator, r row) {
 // scaled here by what a plan costs.
 func forPlans(t *testing.T, f family, property func(t *rapid.T, d draft)) {
 	t.Helper()
+	sim.WakeAllFrom(t, 12)
 	checks := flag.Lookup("rapid.checks").Value
 	setChecks := func(count int) {
 		if err := checks.Set(strconv.Itoa(count)); err != nil {

@@ -1,6 +1,9 @@
 package sim
 
-import "unsafe"
+import (
+	"sync"
+	"unsafe"
+)
 
 // reads is what a sweep reads of each host.
 type reads uint8
@@ -14,6 +17,9 @@ const (
 // fetch brings some hosts into the cache. Working on them one by one would wait for each part in
 // turn, where reads that depend on nothing all travel at once.
 func (e *engine) fetch(hosts []int32, reads reads) (sum byte) {
+	if len(e.hosts) < 3*hostsForParallel { // they never leave it
+		return 0
+	}
 	var h host
 	from, to := uintptr(0), unsafe.Offsetof(h.stays)
 	if reads == forSharing {
@@ -30,6 +36,14 @@ func (e *engine) fetch(hosts []int32, reads reads) (sum byte) {
 			sum += touch(bytesOf(h.residents)) + touch(bytesOf(h.bands))
 		case forSharing:
 			sum += touch(bytesOf(h.residents)) + touch(bytesOf(h.stays))
+		}
+	}
+	for _, index := range hosts {
+		if h := &e.hosts[index]; reads == forSharing && h.gpuUsers > 0 {
+			for _, r := range h.residents { // of those without a GPU it reads the first replica instead, with no branch
+				sum += byte(e.replicas[int(r.replica)*oneIf(e.demandList[r.demand].gpuWeight > 0)].devices)
+			}
+			sum += touch(bytesOf(h.row.Devices))
 		}
 	}
 	return sum
@@ -54,4 +68,21 @@ func touch(bytes []byte) (sum byte) {
 		sum += bytes[len(bytes)-1]
 	}
 	return sum
+}
+
+// Below this many items, a goroutine costs more than it saves.
+const itemsWorthClaiming = 20_000
+
+// claimAhead makes a slice that is wanted later. The first write to each page of fresh memory costs
+// more than filling it, so for a large one that is done meanwhile, on another core.
+func claimAhead[T any](count int) func() []T {
+	claim := sync.OnceValue(func() []T {
+		items := make([]T, count)
+		clear(items)
+		return items
+	})
+	if count >= itemsWorthClaiming {
+		go claim()
+	}
+	return claim
 }

@@ -74,7 +74,7 @@ func unless(ok bool, failed misfit) misfit {
 // misfit checks a replica of the shape against an active host with the given tally.
 func (e *engine) misfit(s *shape, h *host, t *tally) misfit {
 	var failed misfit
-	for k, charge := range s.charge {
+	for k, charge := range &s.charge {
 		if charge > 0 && (charge > h.sellable[k]-t.sold[k] || float64(s.request[k]) > h.capacity[k]) {
 			failed |= lacksCPU << k
 		}

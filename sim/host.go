@@ -91,6 +91,16 @@ type band struct {
 	largest   room // at least that of any one of them
 }
 
+func (b *band) count(charge *planner.Amounts, use, mostUse, times int64) {
+	for k, amount := range charge {
+		b.total[k], b.largest[k] = b.total[k]+amount*times, max(b.largest[k], amount)
+	}
+	b.total[inUse], b.largest[inUse] = b.total[inUse]+use*times, max(b.largest[inUse], mostUse)
+	if b.residents += int32(times); b.residents == 0 {
+		b.largest = room{}
+	}
+}
+
 // room is an amount of each kind, then of memory in use.
 type room [planner.KindCount + 1]int64
 
@@ -105,18 +115,17 @@ func (r *room) holds(need *room) bool {
 }
 
 // atLeastZero lifts negative headroom to 0, since a kind that is not asked for is not checked.
-func (r room) atLeastZero() room { return most(&r, &room{}) }
-
-func most(a, b *room) room {
-	return room{max(a[0], b[0]), max(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3]), max(a[4], b[4])}
+func (r room) atLeastZero() room {
+	r.setMost(&r, &room{})
+	return r
 }
 
-// setMost is [most] without a copy of the result, which the processor is slow to read back.
+// setMost and setLeast work in place, as the processor is slow to read back a copied result.
 func (r *room) setMost(a, b *room) {
 	r[0], r[1], r[2], r[3], r[4] = max(a[0], b[0]), max(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3]), max(a[4], b[4])
 }
 
-// setLeast is the like for [least], and reports whether it changed anything.
+// setLeast reports whether it changed anything.
 func (r *room) setLeast(a, b *room) (changed bool) {
 	var differs int64
 	for i := range r {
@@ -124,10 +133,6 @@ func (r *room) setLeast(a, b *room) (changed bool) {
 		r[i], differs = value, differs|(value^r[i])
 	}
 	return differs != 0
-}
-
-func least(a, b *room) room {
-	return room{min(a[0], b[0]), min(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3]), min(a[4], b[4])}
 }
 
 func (r *room) add(other *room, times int64) {

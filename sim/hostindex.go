@@ -53,7 +53,7 @@ func (e *engine) buildIndex(p *pool) {
 		if need := e.leastNeed(s); i == 0 {
 			p.smallest = need
 		} else {
-			p.smallest = least(&p.smallest, &need)
+			p.smallest.setLeast(&p.smallest, &need)
 		}
 	}
 	if len(p.borrowers) > 0 { // a host may give one of them only its GPU, or all but that

@@ -47,15 +47,16 @@ func (e *engine) explainWaiters(results []WorkloadResult) {
 func (e *engine) judgeWorkloads(r *Result) {
 	doubts := e.newDoubts()
 	for i := range e.runs {
-		if run := &e.runs[i]; e.reached(e.deadline(run)) {
+		if run := &e.runs[i]; e.workloads[run.workload].hasDeadline && e.reached(e.deadline(run)) {
 			e.ledgers[run.workload].missedDeadlines += run.unfinished
 		}
 	}
 	blames := e.blamesByWorkload()
+	moments := make([][2]float64, len(e.workloads)) // one allocation in place of two a row
 	var violated, due float64
 	for i := range e.workloads {
 		w, l, out := &e.workloads[i], e.settle(int32(i)), &r.Workloads[i]
-		e.describe(w, l, out)
+		e.describe(w, l, &moments[i], out)
 		out.Causes = append(e.waitCauses(w, l), e.slowCauses(blames.of(int32(i)))...)
 		slices.SortStableFunc(out.Causes, func(a, b Cause) int { return cmp.Compare(b.Seconds, a.Seconds) })
 		if w.HasSLA() && l.due > 0 {
@@ -83,19 +84,26 @@ func (e *engine) judgeWorkloads(r *Result) {
 	r.Summary.SLAViolation = optional(violated/due, due > 0)
 }
 
-func (e *engine) describe(w *workload, l *ledger, out *WorkloadResult) {
+func (e *engine) describe(w *workload, l *ledger, moments *[2]float64, out *WorkloadResult) {
 	out.Name, out.Running, out.Waiting, out.Finished = w.Name, int(l.running), int(l.restarting+l.queued), int(l.finished)
-	out.FirstStart, out.Finish = optional(l.firstStart, l.firstStart != never), optional(l.lastFinish, int(l.runsOver) == w.Runs)
+	if moments[0] = l.firstStart; l.firstStart != never {
+		out.FirstStart = &moments[0]
+	}
+	if moments[1] = l.lastFinish; int(l.runsOver) == w.Runs {
+		out.Finish = &moments[1]
+	}
 	out.Wait, out.Slow, out.Stuck = l.restartWait+l.queueWait, l.slowTime, l.queued > 0
 	out.WorstAt, out.Ran = l.mostAtOnce.at, max(0, l.due-out.Wait)
 	out.Evictions, out.MissedDeadlines = int(l.evictions), int(l.missedDeadlines)
 	out.Hosts = make([]string, 0, l.running)
-	e.eachReplica(w, func(r *replica) bool {
-		if r.state == running {
-			out.Hosts = append(out.Hosts, e.hostName(r.host))
-		}
-		return len(out.Hosts) < out.Running
-	})
+	if l.running > 0 {
+		e.eachReplica(w, func(r *replica) bool {
+			if r.state == running {
+				out.Hosts = append(out.Hosts, e.hostName(r.host))
+			}
+			return len(out.Hosts) < out.Running
+		})
+	}
 	if w.GPURemote {
 		out.GPUHosts = e.gpuHostsOf(w)
 	}

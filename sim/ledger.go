@@ -29,8 +29,8 @@ type promise struct {
 	heat           []float32     // replica-seconds waiting or slow, by heat bucket
 }
 
-func (e *engine) openLedgers() {
-	e.ledgers = make([]ledger, len(e.workloads))
+func (e *engine) openLedgers(blank []ledger) {
+	e.ledgers = blank
 	for i := range e.ledgers {
 		l, w := &e.ledgers[i], &e.workloads[i]
 		if l.firstDue, l.firstStart = never, never; w.HasSLA() || w.LoadBalanced || w.MinAvailable > 0 {

@@ -25,7 +25,7 @@ func ReplayToMoment(ctx context.Context, plan *planner.Plan, options Options) (*
 		return nil, err
 	}
 	if at > e.horizon-instant {
-		e.conclude() // a census there follows what finishes there
+		e.conclude(make([]WorkloadResult, len(e.workloads))) // a census there follows what finishes there
 	}
 	return &Result{Plan: plan, Survey: e.survey, Census: e.census}, nil
 }

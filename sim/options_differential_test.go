@@ -157,3 +157,16 @@ func TestTheEngineAgreesWithTheReferenceOnOptionsWithDividedGPUs(t *testing.T) {
 		})
 	}
 }
+
+func TestTheEngineAgreesWithTheReferenceOnQueuesOfGangs(t *testing.T) {
+	queued := family{name: "queued", weight: 100, hostRows: 2, hostCounts: "2 4 7", workloads: [2]int{12, 30}, replicas: "2 3 5 8",
+		features: []string{"start", "max_per_host", "priority for all"}, focus: func(g *generator, r row) {
+			r["gang"], r["cpu_millicore"] = "yes", g.pick("1000 2000 3000")
+		}}
+	forPlans(t, queued, func(t *rapid.T, d draft) {
+		for _, w := range d["workloads"] {
+			w["duration"], w["end"], w["replicas_curve"] = rapid.SampledFrom([]string{"20", "30", "50", "70"}).Draw(t, "duration"), "", ""
+		}
+		mustMatchReference(t, d.plan(t))
+	})
+}

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"fmt"
-	"runtime"
 	"runtime/debug"
 	"sync/atomic"
 	"time"
@@ -15,6 +14,7 @@ type worker struct {
 	tasks, sensitive, picked []int32
 	scarce                   bool     // some seat may get less CPU or network than it wants
 	pressure                 pressure // on the host that the seats are of
+	claimants                []int32  // the seat of each claim to CPU
 	claims                   []claim
 	users                    []gpuUser
 	asks                     []gpuAsk    // of the device last divided
@@ -52,6 +52,7 @@ type sweep struct {
 	reads     reads
 	stretches []stretch
 	left      atomic.Int64
+	over      chan struct{} // gets a value when the last host is done, or a helper has failed
 }
 
 type stretch struct {
@@ -68,7 +69,7 @@ func (e *engine) eachHost(hosts []int32, work func(*engine, *host, *worker), rea
 		}
 		return
 	}
-	s := &sweep{hosts: hosts, work: work, reads: reads, stretches: make([]stretch, min(len(e.workers), 2*len(hosts)/hostsForParallel))}
+	s := &sweep{hosts: hosts, work: work, reads: reads, over: make(chan struct{}, len(e.workers)), stretches: make([]stretch, min(len(e.workers), 2*len(hosts)/hostsForParallel))}
 	s.left.Store(int64(len(hosts)))
 	e.sweep.Store(s)
 	for i := 1; i < len(s.stretches); i++ {
@@ -77,13 +78,19 @@ func (e *engine) eachHost(hosts []int32, work func(*engine, *host, *worker), rea
 		}
 	}
 	// A helper that has not woken has taken nothing, so only batches under way are waited for.
-	for e.drain(s, 0); s.left.Load() > 0; {
-		if fault := e.helperFault.Load(); fault != nil {
-			panic(*fault)
+	e.drain(s, 0)
+	for since := time.Now(); s.left.Load() > 0 && e.helperFault.Load() == nil; {
+		if time.Since(since) > batchPatience {
+			<-s.over
 		}
-		runtime.Gosched()
+	}
+	if fault := e.helperFault.Load(); fault != nil {
+		panic(*fault)
 	}
 }
+
+// A batch that takes longer than this has lost its core to other work, which waiting busily would only prolong.
+const batchPatience = 100 * time.Microsecond
 
 // Waking a core takes about as long as a sweep of a few hundred hosts, so a helper stays up this
 // long for the next one.
@@ -93,6 +100,7 @@ func (e *engine) help(own int) {
 	defer func() { // only the replay's own goroutine has a caller that can recover
 		if fault := recover(); fault != nil {
 			e.helperFault.Store(new(fmt.Sprintf("%v\n%s", fault, debug.Stack())))
+			e.sweep.Load().over <- struct{}{}
 		}
 	}()
 	var last *sweep
@@ -123,5 +131,7 @@ func (e *engine) drain(s *sweep, own int) {
 			done += len(batch)
 		}
 	}
-	s.left.Add(-int64(done))
+	if done > 0 && s.left.Add(-int64(done)) == 0 {
+		s.over <- struct{}{}
+	}
 }

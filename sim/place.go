@@ -43,8 +43,8 @@ func (*engine) setPlaceLeaf(h *host, _ *worker) {
 func joinPlace(a, b, n *placeNode) {
 	n.room.setMost(&a.room, &b.room)
 	n.profiles, n.series = a.profiles|b.profiles, 0
-	n.common, n.spareLeft = a.common&b.common, [...]int32{max(a.spareLeft[0], b.spareLeft[0]), max(a.spareLeft[1], b.spareLeft[1])}
-	n.leastLoad, n.mostLoad, n.leastSlack = lesser(a.leastLoad, b.leastLoad), greater(a.mostLoad, b.mostLoad), min(a.leastSlack, b.leastSlack)
+	n.common, n.spareLeft[0], n.spareLeft[1] = a.common&b.common, max(a.spareLeft[0], b.spareLeft[0]), max(a.spareLeft[1], b.spareLeft[1])
+	n.leastLoad, n.mostLoad, n.leastSlack = lesser(a.leastLoad, b.leastLoad), greater(a.mostLoad, b.mostLoad), lesser(a.leastSlack, b.leastSlack)
 }
 
 // scored is a charge as the allocation score counts it: asking for nothing still takes something.
@@ -109,6 +109,22 @@ type placement struct {
 	bestMerit merit
 }
 
+// mayFit asks the pool's index alone. Most tries in a deep queue fail here, before they have waited
+// for the replica and its workload to come from memory.
+func (e *engine) mayFit(s *shape) bool {
+	if s.onlyOpened || len(s.pool.hosts) == 0 {
+		return s.onlyOpened
+	}
+	e.refreshPlacing(s.pool)
+	need := e.need(s)
+	return anyHolds(s.pool.placing.nodes, &need, 1, 6)
+}
+
+// anyHolds reports whether some node, so many levels below this one, has the room.
+func anyHolds(nodes []placeNode, need *room, node, depth int) bool {
+	return nodes[node].room.holds(need) && (depth == 0 || 4*node >= len(nodes) || anyHolds(nodes, need, 2*node, depth-1) || anyHolds(nodes, need, 2*node+1, depth-1))
+}
+
 // chooseHost returns the host that the pool's policy picks for a replica, or nil if none fits.
 func (e *engine) chooseHost(s *shape, workload int32) *host {
 	p := s.pool
@@ -124,7 +140,7 @@ func (e *engine) chooseHost(s *shape, workload int32) *host {
 	if search.packs = s.packs(); p.Policy == planner.Auto && !search.packs {
 		search.spreads, search.avoidsGPUs = s.tier != planner.Offline, p.Inventory[planner.GPU] > 0
 	}
-	if w := &e.workloads[workload]; search.spreads || s.maxPerHost > 0 || w.Spread == planner.ByHost || w.MaxSkew[planner.ByHost] > 0 {
+	if w := &e.workloads[workload]; search.spreads || s.maxPerHost > 0 || w.spreads && w.Spread == planner.ByHost || s.skewed && w.MaxSkew[planner.ByHost] > 0 {
 		search.spread = e.spreadOf(workload)
 	}
 	if s.filter != nil {
@@ -305,6 +321,10 @@ func (w *workload) countOn(h *host, times int32) {
 	}
 	w.spread[h.leaf] += times
 	for node := h.leaf / 2; node > 0; node /= 2 {
-		w.spread[node] = min(w.spread[2*node], w.spread[2*node+1])
+		fewest := min(w.spread[2*node], w.spread[2*node+1])
+		if fewest == w.spread[node] {
+			return
+		}
+		w.spread[node] = fewest
 	}
 }

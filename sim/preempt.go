@@ -17,7 +17,11 @@ type preemptNode struct {
 }
 
 func joinPreempt(a, b, n *preemptNode) {
-	*n = preemptNode{most(&a.room, &b.room), most(&a.free, &b.free), most(&a.removable, &b.removable), most(&a.largest, &b.largest), min(a.lowest, b.lowest)}
+	n.room.setMost(&a.room, &b.room)
+	n.free.setMost(&a.free, &b.free)
+	n.removable.setMost(&a.removable, &b.removable)
+	n.largest.setMost(&a.largest, &b.largest)
+	n.lowest = min(a.lowest, b.lowest)
 }
 
 func (e *engine) preemptLeaf(h *host, reach uint8, n *preemptNode) {
@@ -27,15 +31,15 @@ func (e *engine) preemptLeaf(h *host, reach uint8, n *preemptNode) {
 		b := &h.bands[i]
 		residents += b.residents
 		n.removable.add(&b.total, 1)
-		n.largest = most(&n.largest, &b.largest)
+		n.largest.setMost(&n.largest, &b.largest)
 	}
 	if residents == 0 || h.state != planner.Active {
 		*n = preemptNode{room: noRoom, lowest: math.MaxInt64}
 	} else if h.pool.sharedBands {
 		n.lowest = math.MaxInt64
 		for _, r := range h.residents {
-			if s := e.workloads[r.workload].shape; s.band == reach-1 {
-				n.lowest = min(n.lowest, s.standing)
+			if d := &e.demandList[r.demand]; d.band == reach-1 {
+				n.lowest = min(n.lowest, d.standing)
 			}
 		}
 	}
@@ -48,8 +52,12 @@ func (e *engine) preemptIndex(p *pool, reach uint8) []preemptNode {
 		p.preempting[reach] = &index
 	}
 	index := p.preempting[reach]
-	for _, stale := range index.stale {
-		e.preemptLeaf(&e.hosts[stale], reach, &index.nodes[e.leafOf[stale]])
+	if len(index.stale) < hostsForParallel { // which needs no closure
+		for _, stale := range index.stale {
+			e.preemptLeaf(&e.hosts[stale], reach, &index.nodes[e.leafOf[stale]])
+		}
+	} else {
+		e.eachHost(index.stale, func(e *engine, h *host, _ *worker) { e.preemptLeaf(h, reach, &index.nodes[h.leaf]) }, forMeasuring)
 	}
 	index.refresh(e, &p.layout, joinPreempt)
 	return index.nodes
@@ -76,7 +84,7 @@ func evictionOrder(a, b victim) int { return planner.EvictionOrder(&a.Victim, &b
 // victims appends the host's residents that stand below the given standing, unsorted.
 func (e *engine) victims(into []victim, h *host, below int64) []victim {
 	for i := range h.residents {
-		if r := &h.residents[i]; e.workloads[r.workload].shape.standing < below {
+		if r := &h.residents[i]; e.demandList[r.demand].standing < below {
 			into = append(into, e.victim(r))
 		}
 	}
@@ -128,7 +136,8 @@ func (e *engine) clearFor(s *shape, h *host) {
 	t.begin(h)
 	for i := range h.residents {
 		r := &h.residents[i]
-		if lower := e.workloads[r.workload].shape; lower.standing < s.standing {
+		if e.demandList[r.demand].standing < s.standing {
+			lower := e.workloads[r.workload].shape
 			t.tally.count(lower, e.memoryNow(lower), e.replicas[r.replica].devices, e.replicas[r.replica].slots, -1)
 		}
 	}
@@ -204,10 +213,10 @@ func (e *engine) newPreemption(s *shape) preemption {
 }
 
 // preempt makes room for a replica of the shape, and returns the host, or nil if it cannot.
-func (e *engine) preempt(s *shape, workload int32) *host {
+func (e *engine) preempt(s *shape, id int32) *host {
 	h := e.leastHarmed(s)
 	if h != nil {
-		e.displace(s, workload, h, e.trial.chosen, e.waitReason(s))
+		e.displace(s, e.replicas[id].workload, h, e.trial.chosen, e.waitReason(s))
 	}
 	return h
 }
@@ -252,7 +261,7 @@ func (x *preemption) bound(node int32) harm {
 	}
 	// A host that needs no victim from the highest band has been seen in an earlier round.
 	bound := harm{n.lowest, 1, x.shape.pool.layout.nodes[node].firstHost}
-	for i, largest := range n.largest {
+	for i, largest := range &n.largest {
 		if short := max(x.need[i]-n.free[i], x.deficit[i]); short > largest*bound.victims && largest > 0 {
 			bound.victims = (short + largest - 1) / largest
 		}
@@ -290,13 +299,13 @@ func (x *preemption) try(h *host) {
 
 // anyHostClears reports whether some host could take the shape, by preemption or as it is, if only
 // the pool would sell.
-func (e *engine) anyHostClears(s *shape, workload int32) bool {
+func (e *engine) anyHostClears(s *shape, id int32) bool {
 	if s.onlyOpened {
 		return true // the host that woke it could; if it no longer can, that costs one more try
 	}
 	x := e.newPreemption(s)
 	x.nodes = e.preemptIndex(s.pool, s.reach)
-	return x.anyClears(1) || e.chooseHost(s, workload) != nil
+	return x.anyClears(1) || e.mayFit(s) && e.chooseHost(s, e.replicas[id].workload) != nil
 }
 
 func (x *preemption) anyClears(node int32) bool {

@@ -253,19 +253,22 @@ func (e *engine) take(s *shape, id int32) {
 
 // tryStart starts a waiter if it passes the checks or can preempt. Otherwise it parks its shape.
 func (e *engine) tryStart(s *shape, id int32) bool {
-	workload, reason := e.replicas[id].workload, e.refusal(s)
+	reason := e.refusal(s)
 	forRoom := reason == planner.NotWaiting || reason >= planner.PoolSoldOut
 	preempts := forRoom && s.reach > 0 && len(s.pool.hosts) > 0
 	var h *host
 	if s.toBorrow = 0; reason == planner.NotWaiting {
-		if h = e.chooseHost(s, workload); h != nil {
+		if e.mayFit(s) {
+			h = e.chooseHost(s, e.replicas[id].workload)
+		}
+		if h != nil {
 			s.pool.lastChoice = h.index
 		} else if s.remote {
 			h = e.borrow(s, id)
 		}
 	}
 	if h == nil && preempts {
-		h = e.preempt(s, workload)
+		h = e.preempt(s, id)
 	}
 	if h != nil {
 		e.start(id, h)
@@ -276,7 +279,7 @@ func (e *engine) tryStart(s *shape, id int32) bool {
 	case reason == planner.QuotaExceeded:
 		e.park(s, quotaRoom)
 	case !forRoom: // it has no quota, which is for good, or waits for its memory curve
-	case reason == planner.NotWaiting || preempts && !e.anyHostClears(s, workload):
+	case reason == planner.NotWaiting || preempts && !e.anyHostClears(s, id):
 		e.park(s, hostRoom)
 	default:
 		e.park(s, salesRoom)
@@ -301,9 +304,13 @@ func (e *engine) open(o opening) {
 }
 
 // With more hosts than this to offer at once, they would keep finding the same waiter. Their
-// shapes are woken instead, and search the index.
-// A gang frees many at once, and the next takes them all.
-func (p *pool) manyHosts() int { return 24 + 4*min(int(p.largestGang), 128) }
+// shapes are woken instead, and search the index. Tests lower it.
+var hostsForWaking = 128
+
+// manyHosts allows for gangs: one frees many hosts at once, and the next takes them all.
+func (p *pool) manyHosts() int {
+	return hostsForWaking + hostsForWaking*min(int(p.largestGang), 128)/32
+}
 
 // openFreed turns what was freed into openings.
 func (e *engine) openFreed() {

@@ -173,7 +173,7 @@ func (e *engine) noteLoads() {
 }
 
 // draws is GB/s of memory bandwidth in the offline tier, and in the online ones.
-type draws [2]float64
+type draws struct{ offline, online float64 }
 
 var anyDraw = draws{never, never}
 
@@ -182,14 +182,17 @@ func (s *shape) draws() draws {
 	if s.profile == nil {
 		return draws{}
 	}
-	d := anyDraw
-	d[min(s.tier, planner.Online)] = s.profile.Draw
-	return d
+	if s.tier == planner.Offline {
+		return draws{s.profile.Draw, never}
+	}
+	return draws{never, s.profile.Draw}
 }
 
-func (d draws) least(other draws) draws { return draws{lesser(d[0], other[0]), lesser(d[1], other[1])} }
+func (d draws) least(other draws) draws {
+	return draws{lesser(d.offline, other.offline), lesser(d.online, other.online)}
+}
 
-func (d draws) exceed(most draws) bool { return d[0] > most[0] && d[1] > most[1] }
+func (d draws) exceed(most draws) bool { return d.offline > most.offline && d.online > most.online }
 
 // bears bounds the draw of a parked shape that an opening could let in.
 func (o opening) bears() draws {

@@ -47,7 +47,6 @@ type crowd struct {
 
 func (e *engine) startRecords(options Options) {
 	e.conflictsSeen, e.hostNames = map[conflict]bool{}, make([]string, len(e.hosts))
-	e.openLedgers()
 	for i := range e.hosts {
 		e.hosts[i].history.peakMemory = -1
 	}

@@ -103,6 +103,7 @@ type engine struct {
 // [planner.Problems] if a policy gives a score that is not finite.
 func Replay(ctx context.Context, plan *planner.Plan, options Options) (*Result, error) {
 	e := compile(ctx, plan, options)
+	results := claimAhead[WorkloadResult](len(plan.Workloads))
 	playsRequests := len(plan.Traffic) > 0 && !options.SkipRequests
 	var requestProgress func(float64)
 	if playsRequests {
@@ -111,7 +112,7 @@ func Replay(ctx context.Context, plan *planner.Plan, options Options) (*Result, 
 	if err := e.play(e.withInterims(options.Progress, options.Interim), nil); err != nil {
 		return nil, err
 	}
-	r := e.conclude()
+	r := e.conclude(results())
 	if playsRequests && (options.RequestsIf == nil || options.RequestsIf(r)) {
 		e.playRequests(r, requestProgress)
 	}

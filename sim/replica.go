@@ -138,8 +138,8 @@ func (e *engine) leaveHost(id int32) {
 // charge counts a replica in, or with times at -1 out of, its host, pool and quota.
 func (e *engine) charge(r *replica, h *host, times int64) {
 	w := &e.workloads[r.workload]
-	s, need := w.shape, e.need(w.shape)
-	h.count(s, need[inUse], r.devices, r.slots, times)
+	s, use := w.shape, e.memoryNow(w.shape)
+	h.count(s, use, r.devices, r.slots, times)
 	cpu, memory := s.scored()
 	h.scoredCPU, h.scoredMem = h.scoredCPU+cpu*times, h.scoredMem+memory*times
 	if r.devices != 0 {
@@ -153,13 +153,8 @@ func (e *engine) charge(r *replica, h *host, times int64) {
 		h.answerers, h.largestCap = h.answerers+int32(times), 0
 	}
 	if len(h.bands) > 0 {
-		b := &h.bands[s.band]
-		b.total.add(&need, times)
-		_, need[inUse] = e.memoryRange(s)
-		b.largest = most(&b.largest, &need)
-		if b.residents += int32(times); b.residents == 0 {
-			b.largest = room{}
-		}
+		_, mostUse := e.memoryRange(s)
+		h.bands[s.band].count(&s.charge, use, mostUse, times)
 	}
 	if w.countOn(h, int32(times)); w.spreads {
 		e.countInDomain(w, h, int32(times))

@@ -30,9 +30,7 @@ func (e *engine) shareHosts() {
 	for _, index := range e.changedHosts.list {
 		h := &e.hosts[index]
 		e.finishes.set(index, h.nextFinish)
-		h.pool.flow.add(&h.reported, -1)
-		h.pool.flow.add(&h.flow, 1)
-		h.reported = h.flow
+		h.pool.flow.replace(&h.reported, &h.flow)
 		e.changedPools.add(h.pool.index)
 		if e.margins != nil {
 			e.margins.reshared(h)
@@ -55,7 +53,7 @@ func (e *engine) shareHosts() {
 func (e *engine) share(h *host, w *worker) {
 	e.accrue(h)
 	if e.changedHosts.marks[h.index] == light && h.lodgers == nil {
-		h.flow.setMemory(h.memoryUse)
+		h.flow.set(planner.Memory, float64(h.memoryUse))
 	} else if !h.calm || !e.staysCalm(h) {
 		e.divide(h, w)
 		if e.setSpeeds(h, w); h.answerers > 0 {
@@ -91,16 +89,16 @@ func (e *engine) staysCalm(h *host) bool {
 	if wanted+h.largestCap > h.capacity[planner.CPU] || network > h.capacity[planner.Network] || drawn > h.unharmedUpTo {
 		return false
 	}
-	for k, amount := range [...]float64{planner.CPU: wanted, planner.Memory: float64(h.memoryUse), planner.Network: network} {
-		h.flow.wanted[k], h.flow.granted[k] = amount, amount
-	}
+	h.flow.set(planner.CPU, wanted)
+	h.flow.set(planner.Memory, float64(h.memoryUse))
+	h.flow.set(planner.Network, network)
 	return true
 }
 
 // divide works out the host's flow and fills in the worker's seats. It changes nothing else.
 func (e *engine) divide(h *host, w *worker) {
 	h.flow, h.gpuWatts, w.networkLevel = flow{}, 0, never
-	h.flow.setMemory(h.memoryUse)
+	h.flow.set(planner.Memory, float64(h.memoryUse))
 	e.shareCPU(h, w)
 	if h.networkUsers > 0 || h.lodgers != nil {
 		e.sumNetwork(h, w)
@@ -213,31 +211,30 @@ func (e *engine) sumNetwork(h *host, w *worker) {
 		s.networkWanted = s.network * e.loadFor(forNetwork, s.demand, s.load)
 		network += s.networkWanted
 	}
-	h.flow.wanted[planner.Network], h.flow.granted[planner.Network] = network, network
+	h.flow.set(planner.Network, network)
 }
 
 // divideCPU cuts the asks of some seats down to their fair shares of a capacity, and returns their sum.
 func (w *worker) divideCPU(capacity float64, among func(*seat) bool) (granted float64) {
-	claims := w.claims[:0]
-	for i := range w.seats {
-		if s := &w.seats[i]; among(s) {
-			claims = append(claims, claim{s.cpu, s.cpuWeight})
+	seats, claims, claimants := w.seats, w.claims[:0], w.claimants[:0]
+	for i := range seats {
+		if s := &seats[i]; among(s) {
+			claims, claimants = append(claims, claim{s.cpu, s.cpuWeight}), append(claimants, int32(i))
 		}
 	}
 	level := fairLevel(claims, capacity)
-	for i := range w.seats {
-		if s := &w.seats[i]; among(s) {
-			s.cpu = lesser(s.cpu, level*s.cpuWeight)
-			granted += s.cpu
-		}
+	for _, i := range claimants {
+		s := &seats[i]
+		s.cpu = lesser(s.cpu, level*s.cpuWeight)
+		granted += s.cpu
 	}
-	w.claims = claims
+	w.claims, w.claimants = claims, claimants
 	return granted
 }
 
 func shareNetwork(h *host, w *worker) {
 	w.claims = w.claims[:0]
-	h.flow.wanted[planner.Network], h.flow.granted[planner.Network] = 0, 0
+	h.flow.set(planner.Network, 0)
 	for i := range w.seats {
 		w.claims = append(w.claims, claim{w.seats[i].networkWanted, w.seats[i].networkWeight})
 	}
@@ -255,9 +252,8 @@ func shareNetwork(h *host, w *worker) {
 	}
 }
 
-func (f *flow) setMemory(use int64) {
-	f.wanted[planner.Memory], f.granted[planner.Memory] = float64(use), float64(use)
-}
+// set has all that is wanted of a kind granted.
+func (f *flow) set(k planner.Kind, amount float64) { f.wanted[k], f.granted[k] = amount, amount }
 
 // grant adds a want and what a fair share allows of it to the flow, and returns granted ÷ wanted.
 func (f *flow) grant(k planner.Kind, want, share float64) float64 {
@@ -305,7 +301,9 @@ func (e *engine) setSpeeds(h *host, w *worker) {
 	if h.calm = unsettled == 0 && h.gpuUsers == 0 && h.lodgers == nil; h.calm {
 		h.unharmedUpTo = never
 		for _, i := range w.sensitive {
-			h.unharmedUpTo = min(h.unharmedUpTo, seats[i].unharmedUpTo)
+			if upTo := seats[i].unharmedUpTo; upTo < h.unharmedUpTo {
+				h.unharmedUpTo = upTo
+			}
 		}
 	}
 	if count > 0 {
