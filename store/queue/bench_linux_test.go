@@ -1,13 +1,13 @@
-//go:build unix
-
 package queue
 
 import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -38,12 +38,37 @@ func BenchmarkQueue(b *testing.B) {
 				succeed(0, q.Run(b.Context(), "first", book, numbered(name, c.batch), func(int, []byte) {}))
 			}
 			run("stores the plan")
+			ours, postgres := ourCPU(), postgresCPU(q)
 			for round := 0; b.Loop(); round++ {
 				run(fmt.Sprint(round))
 			}
-			b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N*c.batch), "ms/job")
+			for unit, took := range map[string]time.Duration{"ms/job": b.Elapsed(), "cpu-ms/job": ourCPU() - ours, "postgres-cpu-ms/job": postgresCPU(q) - postgres} {
+				b.ReportMetric(took.Seconds()*1000/float64(b.N*c.batch), unit)
+			}
 		})
 	}
+}
+
+// ourCPU is that of the server and its workers together, as they are in one process here.
+func ourCPU() time.Duration {
+	var used syscall.Rusage
+	succeed(0, syscall.Getrusage(syscall.RUSAGE_SELF, &used))
+	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
+}
+
+// postgresCPU sums that of the database's processes, if the queue is in one.
+func postgresCPU(q *Queue) (sum time.Duration) {
+	if _, ok := q.database.(*postgres); !ok {
+		return 0
+	}
+	for _, pid := range succeed(query(context.Background(), q.db, column[int], `SELECT pid FROM pg_stat_activity`)) {
+		var used time.Duration
+		if stat, ended := os.ReadFile(fmt.Sprintf("/proc/%d/schedstat", pid)); ended == nil {
+			succeed(fmt.Sscan(string(stat), &used))
+		}
+		sum += used
+	}
+	return sum
 }
 
 // withFleet has so many places for jobs that only the queue limits their rate.
