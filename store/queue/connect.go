@@ -17,6 +17,14 @@ import (
 // schema holds every table of the queue in PostgreSQL.
 const schema = "headroom"
 
+const sessionSettings = `
+	SET search_path = ` + schema + `;
+	-- What a crash loses can be replayed, and a commit that notifies would hold up all others while it synced.
+	SET synchronous_commit = off;
+	-- The tables go from empty to large faster than their statistics, so keep to the indexes. A scan
+	-- that cannot be avoided then looks costly enough to compile, which takes longer than running it.
+	SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off`
+
 // ErrURL never quotes the URL, which may hold a password.
 var ErrURL = errors.New("the queue's URL is not like postgres://user:password@host:5432/database; percent-encode any @ / ? # or % in its parts, and check its options")
 
@@ -46,8 +54,7 @@ func connect(ctx context.Context, url string) (connection, error) {
 	config.MaxConns = 4 // its statements are short, and many machines share the server's limit
 	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, 10*time.Second)
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		// What a crash loses can be replayed, and a commit that notifies would hold up all others while it synced.
-		_, err := conn.Exec(ctx, `SET search_path = `+schema+`; SET synchronous_commit = off`)
+		_, err := conn.Exec(ctx, sessionSettings)
 		return err
 	}
 	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)

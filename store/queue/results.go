@@ -29,11 +29,11 @@ func (r result) write(ctx context.Context, db *sql.DB, question string) error {
 	return err
 }
 
-func readResults(ctx context.Context, db *sql.DB, question string, keys []string) ([]result, error) {
-	args, places := []any{question}, make([]string, len(keys))
+func readResults(ctx context.Context, db *sql.DB, keys []string) ([]result, error) {
+	args, places := make([]any, len(keys)), make([]string, len(keys))
 	for i, key := range keys {
-		args, places[i] = append(args, key), fmt.Sprintf("$%d", i+2)
+		args[i], places[i] = key, fmt.Sprintf("$%d", i+1)
 	}
 	return query(ctx, db, func(r *result) []any { return []any{&r.key, &r.failed, &r.output, &r.took} },
-		`SELECT replay, failed, output, took_ns FROM queue_results WHERE question = $1 AND replay IN (`+strings.Join(places, ",")+`)`, args...)
+		`SELECT replay, failed, output, took_ns FROM queue_results WHERE replay IN (`+strings.Join(places, ",")+`)`, args...)
 }

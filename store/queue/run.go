@@ -95,7 +95,7 @@ func (b *batch) collect(ctx context.Context, keys []string) error {
 	for some := range slices.Chunk(keys, 200) {
 		var found []result
 		err := b.config.persist(ctx, "reading results", func() (err error) {
-			found, err = readResults(ctx, b.db, b.id, some)
+			found, err = readResults(ctx, b.db, some)
 			return err
 		})
 		if err != nil {
