@@ -92,10 +92,10 @@ func (w waiter) addBaseline(b *bench, results *views.Results) (err error) {
 	if b.against == nil || b.alone {
 		return nil
 	}
-	if results.Baseline, err = w.replay(runner.Job{Book: *b.against, Finish: b.allowance != nil}); problemsIn(err) != nil {
-		return nil // a what-if may be the very thing that mends a baseline whose score is not finite
+	if results.Baseline, err = w.replay(runner.Job{Book: *b.against, Finish: b.allowance != nil}); problemsIn(err) == nil {
+		return err
 	}
-	return err
+	return nil // a what-if may be the very thing that mends a baseline whose score is not finite
 }
 
 // addCloseLook takes the look that a job is aimed at. The cluster is also counted in the baseline, at the same moment.
