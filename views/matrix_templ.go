@@ -15,12 +15,12 @@ import (
 	"headroom/sim/report"
 )
 
-// squareClass tints a square by its status or, where that is neither good nor bad, by its heat.
+// squareClass tints a square by its status, and a bad one the more for its heat.
 func squareClass(s report.Square) string {
-	if s.Status == report.Good || s.Status == report.Bad {
-		return statusClass(s.Status)
+	if s.Status == report.Bad && s.Heat > 0 {
+		return fmt.Sprint("bad worse-", 1+int(2.999*min(1, s.Heat)))
 	}
-	return fmt.Sprint("heat-", 1+int(3.999*max(0, min(1, s.Heat))))
+	return statusClass(s.Status)
 }
 
 func matrixCard(c *Content, m *report.Matrix, csv string) templ.Component {

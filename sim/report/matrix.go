@@ -18,7 +18,7 @@ type MatrixRow struct {
 type Square struct {
 	Cell
 	Detail string
-	Heat   float64 // from 0 to 1; only a square whose status is not Good or Bad is tinted by it
+	Heat   float64 // from 0 to 1; it deepens a Bad square
 }
 
 // Table lists the squares.
