@@ -14,9 +14,15 @@ import (
 func (b Book) Apply(changes []Change) (Book, error) {
 	w := whatIf{Book: b, scheduled: map[scheduledCell]bool{}}
 	var problems Problems
-	for _, c := range changes {
-		if err := w.apply(c); err != nil {
-			problems.Add(changeProblem(c.String(), err))
+	for len(changes) > 0 {
+		next := changes[:max(1, len(batch(changes)))]
+		if changes = changes[len(next):]; w.setAll(next) {
+			continue
+		}
+		for _, c := range next {
+			if err := w.apply(c); err != nil {
+				problems.Add(changeProblem(c.String(), err))
+			}
 		}
 	}
 	if len(problems) > 0 {

@@ -91,7 +91,7 @@ function finishPlane({ option, plane: { axes } }, width) {
     Object.assign(axis, {
       name: unit.length > 1 ? `${title} (${unit})` : title, nameTextStyle: { ...label, align: i ? "left" : "center" },
       axisLabel: { ...label, hideOverlap: true, formatter: (value) => numbers.format(value) + (unit.length > 1 ? "" : unit) },
-      splitLine: line, splitNumber: width < 500 ? 3 : 5, axisTick: { show: false }, axisLine: { show: false },
+      splitLine: line, splitNumber: width < 500 ? 3 : 5, axisTick: { show: false }, axisLine: { show: false, onZero: false },
       boundaryGap: labelled ? [axis.scale ? "8%" : 0, "8%"] : [0, 0],
     });
   });

@@ -80,15 +80,13 @@ func (w window) peak(u trial.Used) float64 {
 	return slices.Max(u.Peaks[min(len(u.Peaks)-1, int(w.from.Seconds()/u.Step)):])
 }
 
-// A chart of use has at most about this many points.
-const mostUsePoints = 120
-
-// points is a history to draw, in days from the window that the forecast starts at.
-func points(u trial.Used, shift time.Duration) (drawn [][2]float64) {
-	every := (len(u.Peaks) + mostUsePoints - 1) / mostUsePoints
-	for i := 0; i < len(u.Peaks); i += every {
-		drawn = append(drawn, [2]float64{(shift.Seconds() + float64(i)*u.Step) / planner.Day.Seconds(), slices.Max(u.Peaks[i:min(len(u.Peaks), i+every)])})
+// points is the peak of each week, counted back from the last, in days from the window that the forecast starts at.
+func (w window) points(u trial.Used, shift time.Duration) [][2]float64 {
+	drawn, every := [][2]float64{{(shift + w.from).Hours() / 24, w.peak(u)}}, max(1, int(planner.Week.Seconds()/u.Step))
+	for end := min(len(u.Peaks), int(w.from.Seconds()/u.Step)); end >= every; end -= every {
+		drawn = append(drawn, [2]float64{(shift.Seconds() + float64(end-every)*u.Step) / planner.Day.Seconds(), slices.Max(u.Peaks[end-every : end])})
 	}
+	slices.Reverse(drawn)
 	return drawn
 }
 
@@ -115,7 +113,7 @@ func (h hindsight) search(ctx context.Context, q *inquiry) (report.Answer, error
 			if is.Pool == name && i >= 0 && !h.rates.unfitted(pool) && h.then.peak(then[i]) > 0 {
 				answer.Add(report.PoolForecast{
 					Name: name, Kind: is.Kind, Rate: h.rateOf(pool, is.Kind), Then: h.then.peak(then[i]), Actual: h.now.peak(is), Capacity: is.Capacity,
-					Before: points(then[i], -h.then.from), After: points(is, h.elapsed-h.then.from),
+					Before: h.then.points(then[i], -h.then.from), After: h.now.points(is, h.elapsed-h.then.from),
 				})
 			}
 		}

@@ -54,7 +54,7 @@ func TestQuotasAreProposedForAPlanWithoutAny(t *testing.T) {
 func TestQuotasSayWhatTheFleetCannotHonour(t *testing.T) {
 	plan := planOf(t, "hosts: name,cpu_millicore,memory_mib; h,10000,1000", "quotas: product,env,cpu_millicore; shop,prod,5000",
 		"workloads: name,product,env,replicas,cpu_millicore,start,end; early,shop,prod,14,1000,0,2h; late,shop,prod,6,1000,2h,")
-	mentions(t, report.AnswerText(answerTo[*report.Quotas](t, plan, "quotas")), "shop:prod needs 14 cores of CPU, and gets 10 cores even without a ceiling")
+	mentions(t, report.AnswerText(answerTo[*report.Quotas](t, plan, "quotas")), "shop:prod needs 14 cores, and gets 10 cores even without a ceiling")
 }
 
 func TestACeilingThatProtectsOthersIsNotRaised(t *testing.T) {

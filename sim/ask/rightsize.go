@@ -35,7 +35,10 @@ func changesOf(cuts []resize) (changes []string) {
 
 func (q *inquiry) rightsize(ctx context.Context, pools []int, margin float64, most int) (report.Answer, error) {
 	cuts, left := resizes(q.plan, pools, margin)
-	left.Smaller, cuts = max(0, len(cuts)-most), cuts[:min(len(cuts), most)]
+	for _, cut := range cuts[min(len(cuts), most):] {
+		left.AddSmaller(&cut.Resize)
+	}
+	cuts = cuts[:min(len(cuts), most)]
 	answer := report.Rightsize{Margin: margin, Left: left, Workloads: []report.Resize{}, Pools: []report.PoolFreed{}}
 	if len(cuts) == 0 {
 		return answer.Conclude(), nil

@@ -63,3 +63,9 @@ func TestRightsizeDoesNotJudgeUnmeasuredUse(t *testing.T) {
 	answer := answerTo[*report.Rightsize](t, planOf(t, "hosts: name,cpu_millicore,memory_mib; h,10000,1000", "workloads: name,cpu_millicore; web,1000"), "rightsize")
 	mentions(t, answer.Sentence, "1 workload cannot be judged in full until its use is measured")
 }
+
+func TestRightsizeTakesTheLargestSavingsFirst(t *testing.T) {
+	plan := planOf(t, "hosts: name,cpu_millicore,memory_mib; h,64000,1000", "workloads: name,replicas,cpu_millicore,cpu_usage; few,1,4000,1000; many,10,2000,1000")
+	answer := answerTo[*report.Rightsize](t, plan, "rightsize", "most=1", "margin=0")
+	mentions(t, report.AnswerText(answer), "1 workload can give back 10 cores", "1 smaller workload could give back 3 cores more")
+}

@@ -75,7 +75,7 @@ func TestLoadVariesTogetherAndApart(t *testing.T) {
 		within(t, "a's chance", riskOf(answer, "a").Probability, oneInSix, runs)
 		within(t, "the chance of either", answer.Probability, c.either, runs)
 		// The median run is the plan. With 20% together, the 5th percentile wants 1.2^1.645 times as much.
-		fan := answer.Fans[len(answer.Fans)-1]
+		fan := answer.Fans[0]
 		if !fan.Real || fan.Planned[0] != 6000 || math.Abs(fan.Left[2][0]-6000) > 50 || c.apart == "0" && math.Abs(fan.Left[0][0]-(8000-2699)) > 100 {
 			t.Errorf("the fan begins with %v as planned, %v at the median and %v at p5", fan.Planned[0], fan.Left[2][0], fan.Left[0][0])
 		}

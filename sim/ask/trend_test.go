@@ -113,8 +113,8 @@ func TestForecastIsSetAgainstActualUse(t *testing.T) {
 	earlier := planOf(t, "hosts: name,cpu_millicore,memory_mib; h,100000,100000", "settings: name,value; start,2026-01-01",
 		"workloads: name,replicas,cpu_millicore,memory_mib,cpu_usage,memory_usage; web,20,1000,1000,50%,50%")
 	for _, c := range []struct{ change, want string }{
-		{"workloads/web/replicas=42", "The forecast was right after 365 days; at the furthest, pool default wants 21 cores of CPU at its peak, 5% more than forecast."},
-		{"workloads/web/cpu_usage=75%", "The forecast was too low: after 365 days, pool default wants 30 cores of CPU at its peak, 50% more than forecast."},
+		{"workloads/web/replicas=42", "The forecast was right after 365 days; at the furthest, pool default wants 21 cores at its peak, 5% more than forecast."},
+		{"workloads/web/cpu_usage=75%", "The forecast was too low: after 365 days, pool default wants 30 cores at its peak, 50% more than forecast."},
 		{"workloads/web/memory_usage=25%", "The forecast was too high: after 365 days, pool default wants 9.77 GiB of memory at its peak, 50% less than forecast."},
 	} {
 		later := whatIf(t, earlier, "settings/start/value=2027-01-01 06:00", "workloads/web/replicas=40", c.change)

@@ -30,7 +30,7 @@ type PoolForecast struct {
 	Rate     Rate         `json:"rate" doc:"That was forecast."`
 	Grew     float64      `json:"actual_per_month"`
 	Capacity float64      `json:"capacity" doc:"Now."`
-	Before   [][2]float64 `json:"earlier_use" doc:"Day and peak. The forecast starts on day 0."`
+	Before   [][2]float64 `json:"earlier_use" doc:"The day and the peak of each week. The forecast starts on day 0."`
 	After    [][2]float64 `json:"later_use"`
 }
 
@@ -71,7 +71,7 @@ func (f *Forecast) Conclude() *PoolForecast {
 	})
 	p := &f.Pools[0]
 	k, after := p.Kind.kind(), daysWords(math.Round(f.Days))
-	wants := fmt.Sprintf("pool %s wants %s of %v at its peak, %s", p.Name, Amount(k, p.Actual), k, p.errorWords())
+	wants := fmt.Sprintf("pool %s wants %s at its peak, %s", p.Name, amountOf(k, p.Actual), p.errorWords())
 	f.Answered, f.Right, f.WhatIf = true, p.Right, fmt.Sprintf("pool %s with its use scaled to the forecast of %v", p.Name, k)
 	switch {
 	case p.Right:
@@ -82,11 +82,11 @@ func (f *Forecast) Conclude() *PoolForecast {
 		f.Status, f.Sentence = Tight, fmt.Sprintf("The forecast was too high: after %s, %s.", after, wants)
 	}
 	if f.Note("That is growth of %s a month, where %s was forecast.", rateWords(p.Grew), rateWords(p.Rate.PerMonth)); p.Rate.Fit != nil {
-		f.Note("The forecast is fitted to the earlier plan's curves, kind by kind. It counts as right within %s, or within the fit's 95%% interval.", Percent(f.Tolerance))
+		f.Explain("The forecast is fitted to the earlier plan's curves, kind by kind. It counts as right within %s, or within the fit's 95%% interval.", Percent(f.Tolerance))
 	} else {
-		f.Note("It counts as right within %s.", Percent(f.Tolerance))
+		f.Explain("It counts as right within %s.", Percent(f.Tolerance))
 	}
-	f.Note("Each plan stands at its peak: that of its last week, if its curves are longer than one.")
+	f.Explain("Each plan stands at its peak: that of its last week, if its curves are longer than one.")
 	if len(f.Lacking) > 0 {
 		f.Note("Not compared: %s.", someOf(f.Lacking, 3))
 	}
@@ -125,21 +125,21 @@ func (f *Forecast) plot(i int) *Plot {
 	lines := []Trace{{Title: "Forecast", Ink: SecondInk, Joined: true}, {Title: "Lowest that is right", Ink: QuietInk, Joined: true}, {Title: "Highest that is right", Ink: QuietInk, Joined: true}}
 	const steps = 24
 	for step := range steps + 1 {
-		days := max(f.Days, p.After[len(p.After)-1][0]) * float64(step) / steps
+		days := f.Days * float64(step) / steps
 		ends := p.rangeOn(days, f.Tolerance)
 		for line, y := range []float64{p.Then * p.Rate.After(days), ends[0], ends[1]} {
 			lines[line].Points = append(lines[line].Points, Point{X: days, Y: y})
 		}
 	}
 	use := func(title string, ink Ink, peaks [][2]float64) Trace {
-		t := Trace{Title: title, Ink: ink, Joined: len(peaks) > 14}
+		t := Trace{Title: title, Ink: ink, Joined: len(peaks) > 60}
 		for _, peak := range peaks {
 			t.Points = append(t.Points, Point{X: peak[0], Y: peak[1]})
 		}
 		return t
 	}
 	return &Plot{
-		Name: fmt.Sprint("forecast-", i+1), Title: fmt.Sprintf("%s in pool %s", Capital(k.String()), p.Name), Note: "Each day's peak in both plans. The forecast is of the week's peak.",
+		Name: fmt.Sprint("forecast-", i+1), Title: fmt.Sprintf("%s in pool %s", Capital(k.String()), p.Name), Note: "The peak of each week, in both plans.",
 		X: Axis{Key: "days", Title: "Days from the forecast", Unit: Unit{Size: 1}}, Y: Axis{Key: k.Field(), Title: "Wanted", Unit: UnitFor(k, p.Actual), Fitted: true},
 		Traces: append(lines, use("Earlier plan", PaleInk, p.Before), use("Actual", MainInk, p.After)),
 	}

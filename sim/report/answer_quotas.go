@@ -103,10 +103,18 @@ func (a *Quotas) rows(keep func(*KindNeed) bool) (rows []kindOfQuota) {
 	return rows
 }
 
+// amountOf is an amount with its kind, where its unit does not tell.
+func amountOf(k planner.Kind, amount float64) string {
+	if k == planner.Memory || k == planner.Network {
+		return Amount(k, amount) + " of " + k.String()
+	}
+	return Amount(k, amount)
+}
+
 func (r kindOfQuota) amount(amount int64) string { return Amount(r.kind, float64(amount)) }
 
 func (r kindOfQuota) needWords() string {
-	return fmt.Sprintf("%s needs %s of %v", r.quota.name(), r.amount(r.Needed), r.kind)
+	return r.quota.name() + " needs " + amountOf(r.kind, float64(r.Needed))
 }
 
 // Conclude puts the answer into words.
@@ -141,7 +149,7 @@ func (a *Quotas) Conclude() *Quotas {
 	} else if a.Verified && a.Enforced {
 		a.Note("Replayed with the proposed ceilings, nothing is newly at risk.")
 	}
-	a.Note("Need is the peak in a replay without ceilings, and a proposal is %s above it. Batch work takes what it is offered, so its p95 may be the better guide.", Percent(a.Margin))
+	a.Explain("Need is the peak in a replay without ceilings, and a proposal is %s above it. Batch work takes what it is offered, so its p95 may be the better guide.", Percent(a.Margin))
 	return a
 }
 

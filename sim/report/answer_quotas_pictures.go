@@ -57,7 +57,7 @@ func needBars(k planner.Kind, all []kindOfQuota) *Stacks {
 	for _, r := range rows {
 		has, detail := r.Needed, r.amount(r.Needed)
 		if r.Ceiling != nil {
-			has, detail = *r.Ceiling, Number(float64(r.Needed)/unit.Size)+" of "+Number(float64(*r.Ceiling)/unit.Size)
+			has, detail = *r.Ceiling, Number(float64(r.Needed)/unit.Size)+" of "+Number(float64(*r.Ceiling)/unit.Size)+" "+unit.Name
 		}
 		bars.Rows = append(bars.Rows, Stack{Label: r.quota.name(), Detail: detail,
 			Amounts: []float64{float64(min(has, r.Needed)) / unit.Size, float64(max(0, r.Needed-has)) / unit.Size, float64(max(0, has-r.Needed)) / unit.Size}})

@@ -42,6 +42,32 @@ type LeftAlone struct {
 	Fixed      int `json:"fixed" doc:"Programs, VMs with tasks, whole GPUs and profiles."`
 	Harmful    int `json:"harmful"`
 	Smaller    int `json:"smaller" doc:"Beyond the most that were asked for."`
+
+	SmallerSavings sim.ByKind[float64] `json:"smaller_savings" doc:"What those could give back. It was not replayed."`
+}
+
+// AddSmaller counts a workload that is left for its size.
+func (l *LeftAlone) AddSmaller(w *Resize) {
+	l.Smaller++
+	w.addSavings(&l.SmallerSavings)
+}
+
+func (w *Resize) addSavings(sum *sim.ByKind[float64]) {
+	for _, k := range planner.Kinds {
+		if size := *w.Of(k); size != nil {
+			*sum.Of(k) += kindResized{size, w, k}.saved()
+		}
+	}
+}
+
+func savingsWords(saved sim.ByKind[float64]) string {
+	var each []string
+	for _, k := range planner.Kinds {
+		if *saved.Of(k) > 0 {
+			each = append(each, amountOf(k, *saved.Of(k)))
+		}
+	}
+	return list(each)
 }
 
 // PoolFreed is the hosts that a pool is safe without, once requests are cut. Its changes follow the cuts.
@@ -94,11 +120,14 @@ func (a *Rightsize) Conclude() *Rightsize {
 	if a.WhatIf == "" {
 		a.WhatIf = "the plan as it is"
 	}
-	a.Note("A request is cut to its peak use and %s, where that takes a tenth or more off it. Use stays as it is, and so does any memory limit.", Percent(a.Margin))
+	a.Explain("A request is cut to its peak use and %s, where that takes a tenth or more off it. Use stays as it is, and so does any memory limit.", Percent(a.Margin))
+	if a.Left.Smaller > 0 {
+		a.Note("On paper, %s could give back %s more; raise the option most to take them in.", Count(a.Left.Smaller, "smaller workload"), savingsWords(a.Left.SmallerSavings))
+	}
 	var reasons []string
-	for i, n := range []int{a.Left.Unmeasured, a.Left.Fixed, a.Left.Smaller} {
+	for i, n := range []int{a.Left.Unmeasured, a.Left.Fixed} {
 		if n > 0 {
-			reasons = append(reasons, Count(n, "workload")+[]string{" with use that is not measured", " with a program, tasks inside or GPUs owned outright", " with smaller savings"}[i])
+			reasons = append(reasons, Count(n, "workload")+[]string{" with use that is not measured", " with a program, tasks inside or GPUs owned outright"}[i])
 		}
 	}
 	if reasons != nil {
@@ -108,24 +137,16 @@ func (a *Rightsize) Conclude() *Rightsize {
 }
 
 func (a *Rightsize) concludeCuts() {
-	var savings []string
-	for _, k := range planner.Kinds {
-		var saved float64
-		for _, row := range a.rows(k) {
-			saved += row.saved()
-		}
-		if words := Amount(k, saved); saved > 0 && k == planner.Memory || saved > 0 && k == planner.Network {
-			savings = append(savings, words+" of "+k.String())
-		} else if saved > 0 {
-			savings = append(savings, words)
-		}
+	var saved sim.ByKind[float64]
+	for i := range a.Workloads {
+		a.Workloads[i].addSavings(&saved)
 	}
 	retired, anyway, n := sumOf(a.retired()), 0, len(a.Workloads)
 	for _, p := range a.Pools {
 		anyway += p.Anyway
 	}
 	a.Answered, a.Status, a.WhatIf, a.HostsFreed = true, Good, "the smaller requests", retired.Hosts-anyway
-	a.Sentence = fmt.Sprintf("%s can give back %s", Count(n, "workload"), list(savings))
+	a.Sentence = fmt.Sprintf("%s can give back %s", Count(n, "workload"), savingsWords(saved))
 	switch {
 	case a.Clash != "":
 		a.HostsFreed, a.Sentence = 0, a.Sentence+"."
@@ -141,7 +162,7 @@ func (a *Rightsize) concludeCuts() {
 		if a.WhatIf += ", without the spare hosts"; anyway > 0 {
 			a.Note("%s could go even with no cuts. The what-if retires them too: %s in all.", Count(anyway, "host"), retired.Words())
 		}
-		a.Note("Each pool is safe without its hosts. They are the most that a search found, which may not be the best set.")
+		a.Explain("Each pool is safe without its hosts. They are the most that a search found, which may not be the best set.")
 	}
 	if i := slices.IndexFunc(a.Pools, func(p PoolFreed) bool { return p.Bound != nil }); i >= 0 {
 		a.Note("Pool %s frees none, as it is not safe even with them all: %s.", a.Pools[i].Name, a.Pools[i].Bound.Why)

@@ -112,25 +112,25 @@ func (r *Risk) noteOdds() {
 	o, failures := r.Odds, []string{}
 	for i, perYear := range []float64{o.HostFailures, o.RackFailures, o.ZoneFailures} {
 		if domain := []string{"host", "named rack", "named zone"}[i]; perYear > 0 {
-			failures = append(failures, fmt.Sprintf("each %s %s a year", domain, Number(perYear)))
+			failures = append(failures, fmt.Sprintf("%s a year for each %s", Number(perYear), domain))
 		}
 	}
 	if len(failures) == 0 {
 		r.Note("Nothing fails but as the plan says.")
 	} else {
-		r.Note("Failures are assumed: %s, each lasting %s.", list(failures), Span(o.Repair))
+		r.Note("It assumes failures of %s: %s.", Span(o.Repair), list(failures))
 	}
 	if o.Together+o.Apart == 0 {
 		r.Note("The work does not vary.")
 	} else {
-		r.Note("So is the spread of %s and traffic: by %s for all workloads together, and by %s more for each apart. One run in six is further above the plan than that.", o.Varies, Percent(o.Together), Percent(o.Apart))
+		r.Note("It assumes a spread in %s of %s for all workloads together, and %s more for each apart: one run in six is further above the plan than that.", o.Varies, Percent(o.Together), Percent(o.Apart))
 	}
-	r.Note("Ranges are 95%% intervals. They allow for the number of runs, not for rates that are wrong: set your own. The seed is %d.", o.Seed)
+	r.Explain("Ranges are 95%% intervals. They allow for the number of runs, not for rates that are wrong: set your own. The seed is %d.", o.Seed)
 	if r.Shortcuts.Slot > 0 {
-		r.Note("With so many failures, those of each %s begin together. As many hosts are down at a time, but their restarts are bunched.", Span(r.Shortcuts.Slot))
+		r.Explain("With so many failures, those of each %s begin together. As many hosts are down at a time, but their restarts are bunched.", Span(r.Shortcuts.Slot))
 	}
 	if r.Shortcuts.Groups > 0 && o.Apart > 0 {
-		r.Note("With so many workloads, those whose names end alike vary as one, in %s.", Count(r.Shortcuts.Groups, "group"))
+		r.Explain("With so many workloads, those whose names end alike vary as one, in %s.", Count(r.Shortcuts.Groups, "group"))
 	}
 }
 
@@ -150,7 +150,7 @@ func (r *Risk) Exhibits() (exhibits []Exhibit) {
 	}
 	worstOf := func(w *WorkloadRisk) Link { return runs[*cmp.Or(w.WorstRun, new(0))].link(ToWorkload, w.Name) }
 	bars := &Stacks{
-		Name: "risk-chances", Title: "Chance of being at risk", Note: "The bar changes shade at the ends of the interval. A name opens the worst run that puts it at risk.", Unit: "%",
+		Name: "risk-chances", Title: "Chance of being at risk", Note: "The pale part is the 95% interval. A name opens the worst run that puts it at risk.", Unit: "%",
 		Parts: []Part{{"at_least_percent", "At least", MainInk}, {"interval_percent", "95% interval", PaleInk}},
 	}
 	for _, w := range pointers(r.Workloads, func(w *WorkloadRisk) bool { return w.Probability > 0 }) {

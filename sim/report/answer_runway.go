@@ -118,10 +118,10 @@ func (r *Runway) Conclude() *Runway {
 			r.Status = Tight
 		}
 		r.Sentence = fmt.Sprintf("%s, pool %s is safe for %s, until %s, and is then short of %s%s.", at, p.Name, daysWords(*p.Days), until, p.Limit.Words(), order)
+		r.Note("After that, %s.", p.Bound.Why)
 		if r.LeadTime > 0 && until != dateWords(*p.Date) && p.Earliest.Days > r.LeadTime {
 			r.Note("To be ready for the earliest date, order by %s.", dateWords(r.Date(p.Earliest.Days-r.LeadTime)))
 		}
-		r.Note("After that, %s.", p.Bound.Why)
 	}
 	var fits []string
 	for _, p := range r.soonest() {

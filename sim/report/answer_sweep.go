@@ -214,6 +214,6 @@ func (s *Sweep) Conclude() *Sweep {
 	if s.Pool != "" {
 		pool = "pool " + s.Pool
 	}
-	s.Note("Safe means that %s is ok, stays under its max_utilization and survives the loss that its tolerate names. Only the values given were tried.", pool)
+	s.Explain("Safe means that %s is ok, stays under its max_utilization and survives the loss that its tolerate names. Only the values given were tried.", pool)
 	return s
 }

@@ -13,6 +13,7 @@ const (
 	mostSweepMaps   = 12
 	mostSweepValues = 24 // along one side of a map
 	mostSweepPoints = 1000
+	mostSweepLabels = 40
 )
 
 // Exhibits draws the heat maps and the frontier, and lists the runs.
@@ -122,7 +123,7 @@ func (s *Sweep) squares() func(*SweepRun) Square {
 func (s *Sweep) frontier(best *SweepRun) *Plot {
 	runs, risk := s.valid(), s.risk()
 	x, priced := s.cost()
-	plot := &Plot{Name: "sweep-frontier", Title: "Cost against risk", Note: "Each point is a run, and a click opens it."}
+	plot := &Plot{Name: "sweep-frontier", Title: "Cost against risk", Note: "Each point is a run, named by its values, and a click opens it."}
 	if ordered := s.leversWhere(Lever.ordered); priced {
 		work := s.leversWhere(Lever.addsWork)
 		alike := slices.DeleteFunc(slices.Clone(runs), func(r *SweepRun) bool { return higherFirst(r, best, work) != 0 })
@@ -145,7 +146,11 @@ func (s *Sweep) frontier(best *SweepRun) *Plot {
 	every := (len(runs) + mostSweepPoints - 1) / mostSweepPoints
 	for i, run := range runs {
 		if trace := &points[run.grade().Status]; i%every == 0 || run == best {
-			trace.Points = append(trace.Points, Point{X: x.of(run), Y: risk.of(run), Label: s.name(run), Link: run.link()})
+			point := Point{X: x.of(run), Y: risk.of(run), Link: run.link()}
+			if len(runs) <= mostSweepLabels || run == best {
+				point.Label = s.label(run)
+			}
+			trace.Points = append(trace.Points, point)
 		}
 	}
 	if every > 1 {
@@ -153,6 +158,15 @@ func (s *Sweep) frontier(best *SweepRun) *Plot {
 	}
 	plot.X, plot.Y, plot.Traces = x.Axis, risk.Axis, append(plot.Traces, slices.DeleteFunc(points, func(t Trace) bool { return len(t.Points) == 0 })...)
 	return plot
+}
+
+// label is a run's values alone, to stand beside its point.
+func (s *Sweep) label(run *SweepRun) string {
+	values := make([]string, len(s.Levers))
+	for i, lever := range s.Levers {
+		values[i] = lever.value(run.Values[i])
+	}
+	return strings.Join(values, " / ")
 }
 
 // unbeaten lists, cheapest first, the runs that are less risky than every cheaper one.

@@ -17,10 +17,10 @@ type FanOf struct {
 	Real bool // capacity less what is wanted, rather than sellable less sold
 }
 
-// TightestFans picks the supplies that are nearest to being sold out, and those nearest to being used up.
+// TightestFans picks the supplies that are nearest to being used up, and those nearest to being sold out.
 func (r *Report) TightestFans() (fans []FanOf) {
 	const ofEach = 2
-	for _, real := range []bool{false, true} {
+	for _, real := range []bool{true, false} {
 		peak := func(s Supply) float64 {
 			if real {
 				return *s.PeakWanted
