@@ -23,7 +23,7 @@ func (a *Quotas) Exhibits() (exhibits []Exhibit) {
 	type row = kindOfQuota
 	needs := tabulate(Table{Name: "quota-needs", Title: "Need against ceiling, shortest first", Note: "Need, p95 and what the fleet gives come from a replay without ceilings."}, rows,
 		words("quota", "Quota", func(r row) Cell { return textCell(r.quota.name()) }),
-		words("kind", "Kind", func(r row) Cell { return kindCell(r.kind) }),
+		words("kind", "Kind", func(r row) Cell { return kindCell(r.kind) }).minor(),
 		figure("ceiling", "Has", func(r row) Cell { return ceiling(r.kind, r.Ceiling).with(statusIf(r.short(), Bad)) }),
 		figure("needed", "Needs", func(r row) Cell { return amountCell(r.kind, r.Needed) }),
 		figure("p95", "p95", func(r row) Cell { return amountCell(r.kind, r.P95) }).minor(),

@@ -166,7 +166,7 @@ func (s *Sweep) label(run *SweepRun) string {
 	for i, lever := range s.Levers {
 		values[i] = lever.value(run.Values[i])
 	}
-	return strings.Join(values, " / ")
+	return "(" + strings.Join(values, ", ") + ")"
 }
 
 // unbeaten lists, cheapest first, the runs that are less risky than every cheaper one.
