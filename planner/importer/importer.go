@@ -133,6 +133,9 @@ func (f *Format) Try(base planner.Book, files []csvio.File, options Options) (*I
 	if problems := f.strangers(options.Answers); problems != nil {
 		return &Imported{}, problems
 	}
+	if problems := f.measurements(files); problems != nil {
+		return &Imported{}, problems
+	}
 	var r reading
 	if !options.Replace || f.amends {
 		r.Base = base
@@ -186,6 +189,19 @@ func explains(unread, fault planner.Problem) bool {
 		return unread.Line > 0 && unread.Line == fault.Line
 	}
 	return unread.Column == fault.Column && (unread.Line == fault.Line || unread.Line == 0 || unread.Units != nil)
+}
+
+// measurements lists the files of measured use that came with a cluster's dump. They need its rows to be there first.
+func (f *Format) measurements(files []csvio.File) (problems planner.Problems) {
+	for _, file := range files {
+		if len(files) == 1 || f.amends || f.recognizes == nil || f.recognizes(file) {
+			continue
+		}
+		if other := Detect([]csvio.File{file}); other.amends {
+			problems.Add(planner.Problem{File: file.Name, Message: fmt.Sprintf("is measured use, from %s; import the cluster without it, and then import it into that plan", other.Name)})
+		}
+	}
+	return problems
 }
 
 // strangers lists the answers to options that the format does not have.
