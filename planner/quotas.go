@@ -1,9 +1,11 @@
 package planner
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 )
 
 // Ceilings that are not amounts.
@@ -66,6 +68,9 @@ func readQuotas(t *Table, s *scope) []Quota {
 
 // Name is the quota's key, product:env.
 func (q *Quota) Name() string { return q.Product + ":" + q.Env }
+
+// Title is its name in a sentence, which spares one without an environment, such as a namespace, its colon.
+func (q *Quota) Title() string { return cmp.Or(strings.TrimSuffix(q.Name(), ":"), "(no product)") }
 
 // Capped reports whether the quota has an amount as its ceiling for the kind.
 func (q *Quota) Capped(k Kind) bool { return q.Ceiling[k] != Unlimited && q.Ceiling[k] != Undeclared }

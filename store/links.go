@@ -8,6 +8,7 @@ import (
 // Link lets anyone who has its secret read one what-if.
 type Link struct {
 	WhatIf
+	Question  int64 // whose answer it opens on; 0 for none
 	Headline  Headline
 	ExpiresAt time.Time // zero: never
 	RevokedAt time.Time
@@ -28,19 +29,19 @@ type Figure struct {
 	Value float64 `json:"value"`
 }
 
-const linkColumns = whatIfColumns + `, headline, expires_at, revoked_at`
+const linkColumns = whatIfColumns + `, coalesce(question_id, 0), headline, expires_at, revoked_at`
 
 func (l *Link) columns() []any {
-	return append(l.WhatIf.columns(), asJSON(&l.Headline), unixTime{&l.ExpiresAt}, unixTime{&l.RevokedAt})
+	return append(l.WhatIf.columns(), &l.Question, asJSON(&l.Headline), unixTime{&l.ExpiresAt}, unixTime{&l.RevokedAt})
 }
 
 // CreateLink stores a link and returns it with its secret, which cannot be had again.
 func (s *Store) CreateLink(ctx context.Context, l Link) (Link, string, error) {
 	secret, hash := newSecret()
 	err := s.insert(ctx, "making the link", l.columns(), `
-		INSERT INTO links (secret, plan_id, number, changes, name, headline, author, created_at, expires_at)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING `+linkColumns,
-		hash, l.PlanID, l.Revision, asJSON(&l.Changes), l.Name, asJSON(&l.Headline), l.Author, s.Now().Unix(), unixOrNull(l.ExpiresAt))
+		INSERT INTO links (secret, plan_id, number, changes, name, question_id, headline, author, created_at, expires_at)
+		VALUES (?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?) RETURNING `+linkColumns,
+		hash, l.PlanID, l.Revision, asJSON(&l.Changes), l.Name, l.Question, asJSON(&l.Headline), l.Author, s.Now().Unix(), unixOrNull(l.ExpiresAt))
 	return l, secret, err
 }
 

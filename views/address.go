@@ -28,6 +28,8 @@ const (
 	Host      Tab = "host"
 	Workload  Tab = "workload"
 	Questions Tab = "questions"
+	Answer    Tab = "answer" // of a shared link
+	Prices    Tab = "prices"
 	Compare   Tab = "compare"
 	Edit      Tab = "edit"
 	History   Tab = "history"
@@ -44,7 +46,7 @@ var (
 	tabTitles = map[Tab]string{
 		Overview: "Overview", Headroom: "Headroom", Evictions: "Evictions", Risk: "SLA risk", Quotas: "Quotas", Host: "Host", Workload: "Workload",
 		Services: "Services", GPUs: "GPUs", Cluster: "Cluster", Policies: "Policies", Job: "Job",
-		Questions: "Questions", Compare: "Compare", Edit: "Edit", History: "History", Links: "Links",
+		Questions: "Questions", Answer: "Answer", Prices: "Prices", Compare: "Compare", Edit: "Edit", History: "History", Links: "Links",
 	}
 )
 
@@ -75,7 +77,11 @@ func (a Address) Query() string {
 }
 
 func (a Address) String() string {
-	return strings.TrimSuffix(a.Base+"/"+string(a.Tab)+"?"+a.Query(), "?")
+	path := a.Base + "/" + string(a.Tab)
+	if a.Tab == Answer { // a link opens on it
+		path = a.Base
+	}
+	return strings.TrimSuffix(path+"?"+a.Query(), "?")
 }
 
 // On is the same what-if on another tab.
@@ -142,8 +148,10 @@ func (a Address) follow(link report.Link) (to Address, live bool) {
 		to = a.On(Services).With("name", link.Name)
 	case report.ToRisk:
 		to = a.On(Risk)
-	case report.ToInventory, report.Nowhere:
-		if !a.shared() {
+	case report.ToInventory, report.ToPrices, report.Nowhere:
+		if !a.shared() && link.To == report.ToPrices {
+			return a.On(Prices), false
+		} else if !a.shared() {
 			return a.On(Edit).With("table", "hosts"), false
 		}
 		to = a.On(Headroom)

@@ -70,12 +70,15 @@ func (q ListedQuestion) title() (title, told string) {
 }
 
 // Show lays out an answer, which may be nil. Its links start from the what-if that was asked about.
-func (s *ShownAnswer) Show(asked Address, params url.Values, answer report.Answer) {
+func (s *ShownAnswer) Show(asked Address, params url.Values, answer report.Answer, about *planner.Plan) {
 	if answer == nil {
 		return
 	}
-	asked.Tab, asked.Params = Tab(path.Join(string(Questions), path.Base(s.Path))), params
+	if asked.Params = params; !asked.shared() {
+		asked.Tab = Tab(path.Join(string(Questions), path.Base(s.Path)))
+	}
 	c := newContent(asked, false)
+	c.assume(about, strings.Join(answer.Gist().Notes, " "))
 	if s.Content = c; !s.Running && !s.Cancelled {
 		s.Gist = answer.Gist()
 	}

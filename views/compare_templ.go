@@ -56,8 +56,8 @@ func CompareContent(a Address, sides report.Comparison) *Content {
 	c.table(sides.WorkloadTable(), nil)
 	for i, side := range sides {
 		c.verdicts = append(c.verdicts, side.Verdict())
-		for _, assumption := range side.Assumptions() {
-			if slices.ContainsFunc(sides, func(other report.Side) bool { return !slices.Contains(other.Assumptions(), assumption) }) {
+		for _, assumption := range report.Assumptions(side.Plan) {
+			if slices.ContainsFunc(sides, func(other report.Side) bool { return !slices.Contains(report.Assumptions(other.Plan), assumption) }) {
 				assumption = report.Letter(i) + ": " + assumption
 			}
 			if !slices.Contains(c.assumptions, assumption) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"headroom/planner"
 	"headroom/sim/report"
 )
 
@@ -47,6 +48,11 @@ func (c *Content) say(status report.Status, text string) {
 	if first, rest, ok := strings.Cut(text, ". "); ok {
 		c.lead, c.detail = first+".", rest
 	}
+}
+
+// assume lists what the plan's figures rest on, apart from what the page has said already.
+func (c *Content) assume(p *planner.Plan, said string) {
+	c.assumptions = slices.DeleteFunc(report.Assumptions(p), func(assumption string) bool { return strings.Contains(said, assumption) })
 }
 
 func (c *Content) add(part templ.Component) { c.parts = append(c.parts, part) }

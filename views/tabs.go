@@ -40,6 +40,7 @@ func TabContent(a Address, r Results) *Content {
 		Overview: t.overview, Headroom: t.headroom, Evictions: t.evictions, Risk: t.risk, Services: t.services, Quotas: t.quotas, Policies: t.policies,
 		GPUs: t.gpus, Cluster: t.cluster, Host: t.host, Workload: t.workload, Job: t.job,
 	}[a.Tab]()
+	t.assume(r.Plan, t.detail)
 	return t.Content
 }
 
@@ -209,8 +210,8 @@ func (t tab) quotas() {
 		}
 		var choices []chip
 		for _, other := range planner.Kinds {
-			if name := t.Plan.Quotas[index].Name(); t.Quotas[index].Of(other).Peak > 0 || other == k {
-				choices = append(choices, chip{fmt.Sprintf("%s · %v", name, other), t.address.With("quota", name).With("kind", other.Stem()), other == k})
+			if q := &t.Plan.Quotas[index]; t.Quotas[index].Of(other).Peak > 0 || other == k {
+				choices = append(choices, chip{fmt.Sprintf("%s · %v", q.Title(), other), t.address.With("quota", q.Name()).With("kind", other.Stem()), other == k})
 			}
 		}
 		t.add(chips("Kind", choices))

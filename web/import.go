@@ -190,7 +190,7 @@ func (s *Server) importFiles(c echo.Context) error {
 	}
 	c.Response().Header().Set("HX-Retarget", "#import")
 	c.Response().Header().Set("HX-Reswap", "outerHTML")
-	return s.render(c, http.StatusOK, views.Imported(t.Imported, overviewPath(t.plan)))
+	return s.render(c, http.StatusOK, views.Imported(t.Imported, views.Address{Base: views.PlanPath(t.plan)}))
 }
 
 func (s *Server) renderReview(c echo.Context, review views.ImportReview) error {

@@ -16,13 +16,14 @@ import (
 	"headroom/views"
 )
 
-// share makes a link to a what-if, and returns it with its address. A blank lifetime never expires.
-func (s *Server) share(ctx context.Context, w whatIf, name, lifetime, author string) (store.Link, string, error) {
+// share makes a link to a what-if, with the answer to a question unless that is 0, and returns it with
+// its address. A blank lifetime never expires.
+func (s *Server) share(ctx context.Context, w whatIf, question int64, name, lifetime, author string) (store.Link, string, error) {
 	name, err := checkName(name)
 	if err != nil {
 		return store.Link{}, "", err
 	}
-	link := store.Link{WhatIf: store.WhatIf{PlanID: w.plan.ID, Revision: w.revision, Changes: w.changes, Name: name, Author: author}}
+	link := store.Link{WhatIf: store.WhatIf{PlanID: w.plan.ID, Revision: w.revision, Changes: w.changes, Name: name, Author: author}, Question: question}
 	if lifetime != "" {
 		span, err := planner.ParseSpan(lifetime)
 		if err != nil || span < time.Second {
@@ -58,7 +59,11 @@ func (s *Server) createLink(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	_, address, err := s.share(c.Request().Context(), w, c.FormValue("name"), c.FormValue("expires"), user(c).Name)
+	return s.shareFromForm(c, w, 0)
+}
+
+func (s *Server) shareFromForm(c echo.Context, w whatIf, question int64) error {
+	_, address, err := s.share(c.Request().Context(), w, question, c.FormValue("name"), c.FormValue("expires"), user(c).Name)
 	if err != nil {
 		return err
 	}
@@ -80,8 +85,12 @@ func (s *Server) renderLinks(c echo.Context, plan store.Plan, made string) error
 	}
 	page := views.LinksPage{PlanHeader: header(c, plan, views.Links), Made: made}
 	for _, l := range links {
+		answer := ""
+		if l.Question != 0 {
+			answer = views.QuestionPath(plan.ID, l.Question)
+		}
 		page.Links = append(page.Links, views.ListedLink{
-			ID: l.ID, Name: l.Name, Author: l.Author, Verdict: l.Headline.Verdict, WhatIf: addressOfWhatIf(l.WhatIf),
+			ID: l.ID, Name: l.Name, Author: l.Author, Verdict: l.Headline.Verdict, WhatIf: addressOfWhatIf(l.WhatIf), Answer: answer,
 			CreatedAt: l.CreatedAt, ExpiresAt: l.ExpiresAt, RevokedAt: l.RevokedAt, Open: s.isOpen(l),
 		})
 	}

@@ -29,6 +29,7 @@ func (s *Server) questionRoutes() []route {
 		{get, "/plans/:plan/questions/:id", store.Viewer, s.showAnswer},
 		{post, "/plans/:plan/questions/:id/cancel", store.Viewer, s.cancelQuestion},
 		{post, "/plans/:plan/questions/:id/copy", store.Editor, s.copyAnswer},
+		{post, "/plans/:plan/questions/:id/links", store.Editor, s.shareAnswer},
 	}
 }
 
@@ -196,7 +197,7 @@ func (s *Server) showAnswer(c echo.Context) error {
 		ListedQuestion: listedQuestion(q.Question), Path: views.QuestionPath(planID, id), Progress: q.progress, NoWorkers: q.workers == 0,
 		OlderEngine: q.State == store.Done && q.Engine != sim.Version,
 	}
-	page.Shown.Show(page.Address, addressOf("", "", c.QueryParams()).Params, answer)
+	page.Shown.Show(page.Address, addressOf("", "", c.QueryParams()).Params, answer, page.Plan)
 	title := fmt.Sprintf("%s %s %d", w.title(), q.Name, q.ID)
 	switch {
 	case c.QueryParams().Has("csv") && answer != nil:

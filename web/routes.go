@@ -36,7 +36,7 @@ func (s *Server) routes() []route {
 		{get, "/welcome/:secret", anyone, s.showWelcome},
 		{post, "/welcome/:secret", anyone, s.acceptInvitation},
 		{post, "/signout", store.Viewer, s.signOut},
-		{get, "/s/:secret", anyone, s.showShared(views.Overview)},
+		{get, "/s/:secret", anyone, s.showShared(views.Answer)},
 
 		{get, "/", store.Viewer, s.listPlans},
 		{post, "/plans", store.Editor, s.createPlan},
@@ -53,6 +53,8 @@ func (s *Server) routes() []route {
 
 		{get, "/plans/:plan/edit", store.Viewer, s.showGrid},
 		{post, "/plans/:plan/edit", store.Editor, s.saveGrid},
+		{get, "/plans/:plan/prices", store.Viewer, s.showPrices},
+		{post, "/plans/:plan/prices", store.Editor, s.savePrices},
 		{get, "/plans/:plan/history", store.Viewer, s.showHistory},
 		{post, "/plans/:plan/restore", store.Editor, s.restoreRevision},
 

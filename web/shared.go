@@ -31,6 +31,7 @@ var (
 )
 
 // showShared serves a tab to the reader of a link. The secret is checked first, on every request.
+// The link's own address is its answer's or, without one, the overview's.
 // What the link pins is the reader's baseline, and the address holds only their own lever moves.
 func (s *Server) showShared(tab views.Tab) echo.HandlerFunc {
 	return func(c echo.Context) error {
@@ -41,6 +42,10 @@ func (s *Server) showShared(tab views.Tab) echo.HandlerFunc {
 		} else if err != nil {
 			return err
 		}
+		tab := tab
+		if tab == views.Answer && link.Question == 0 {
+			tab = views.Overview
+		}
 		if html, ok := s.sharedPages.Get(sharedPageOf(c, &link.Headline)); ok {
 			return c.HTMLBlob(http.StatusOK, html)
 		}
@@ -50,12 +55,15 @@ func (s *Server) showShared(tab views.Tab) echo.HandlerFunc {
 		}
 		a := addressOf(sharedPath(c.Param("secret")), tab, c.QueryParams())
 		a.Revision = 0
+		if tab == views.Answer {
+			return s.showSharedAnswer(c, link, a)
+		}
 		allowance, _ := s.allowances.LoadOrStore(link.ID, runner.NewAllowance(linkAllowance, linkAllowancePerHour))
 		b := &bench{
 			whatIf: whatIf{plan: store.Plan{Name: link.Name}, revision: link.Revision, baseline: pinned.book, changes: a.Changes},
 			asker:  fmt.Sprint("link ", link.ID, " ", c.RealIP()), allowance: allowance.(*runner.Allowance),
 			view: views.Bench{
-				PlanHeader: views.PlanHeader{Name: link.Name, Address: a},
+				PlanHeader: views.PlanHeader{Name: link.Name, Address: a, HasAnswer: link.Question != 0},
 				Shared:     &views.Shared{CreatedAt: link.CreatedAt, ExpiresAt: link.ExpiresAt, Steps: pinned.steps},
 			},
 		}

@@ -191,7 +191,7 @@ func quotaLevers(baseline, p *planner.Plan) []Lever {
 	for i := range p.Quotas {
 		for _, k := range planner.Kinds {
 			if q := &p.Quotas[i]; q.Capped(k) && (p != baseline || q.Ceiling[k] > 0 && len(levers) < 2*mostOfAKind) {
-				levers = append(levers, amountLever(titled(q.Name(), k), planner.SetCell(planner.Quotas, k.Column(), "", q.Product, q.Env), k, q.Ceiling[k], 2*q.Ceiling[k]))
+				levers = append(levers, amountLever(titled(q.Title(), k), planner.SetCell(planner.Quotas, k.Column(), "", q.Product, q.Env), k, q.Ceiling[k], 2*q.Ceiling[k]))
 			}
 		}
 	}

@@ -31,6 +31,8 @@ type Common struct {
 	Changes  []string `json:"changes" doc:"The what-if that it leads to."`
 	WhatIf   string   `json:"what_if" doc:"That what-if, in words."`
 	Replays  int      `json:"replays"`
+	Obstacle *Bound   `json:"in_the_way,omitempty" doc:"Why the pool that it leads with is not safe as it is, or cannot be made so."`
+	Unpriced bool     `json:"unpriced,omitempty" doc:"It would say more if the hosts had prices."`
 }
 
 // Gist returns the common part.

@@ -1,8 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+
+	"headroom/planner"
 )
 
 // Buy is the hosts to add for pools to be safe. Its price is nil if some pool cannot be made so.
@@ -82,6 +85,7 @@ func (b *Buy) Conclude() *Buy {
 			b.Sentence = fmt.Sprintf("Pool %s is not safe, and none of its rows of hosts has a price to buy at: %s.", p.Name, p.Obstacle.Why)
 			b.Note("Give a row its price. One with a count of 0 is a model that could be bought.")
 		}
+		b.Obstacle, b.Unpriced = p.Obstacle, p.Models == 0
 		b.noteMargin(p.Obstacle)
 		return b
 	}
@@ -96,11 +100,7 @@ func (b *Buy) Conclude() *Buy {
 	if b.Answered, b.Price = true, &total.Price; total.Hosts == 0 {
 		b.Status, b.Sentence = Good, fmt.Sprintf("Nothing needs to be bought to be safe%s.", ahead)
 	} else {
-		var rows []string
-		for _, c := range b.Buy {
-			rows = append(rows, Number(float64(c.Count))+" × "+c.Name)
-		}
-		b.Status, b.Sentence = Tight, fmt.Sprintf("Buy %s for %s to be safe%s: %s.", Count(total.Hosts, "host"), Money(total.Price), ahead, someOf(rows, 3))
+		b.Status, b.Sentence = Tight, fmt.Sprintf("Buy %s for %s to be safe%s: %s.", Count(total.Hosts, "host"), Money(total.Price), ahead, someOf(byType(b.Buy), 3))
 		b.noteSearch()
 	}
 	if retired.Hosts > 0 {
@@ -110,6 +110,22 @@ func (b *Buy) Conclude() *Buy {
 		b.noteLosses("each pool", b.Pools[0].Losses)
 	}
 	return b
+}
+
+// byType counts hosts by what an order would call them.
+func byType(counts []HostCount) (phrases []string) {
+	var names []string
+	hosts := map[string]int{}
+	for _, c := range counts {
+		name := cmp.Or(c.Type, c.Name)
+		if hosts[name] += c.Count; !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	for _, name := range names {
+		phrases = append(phrases, planner.Grouped(int64(hosts[name]))+" × "+name)
+	}
+	return phrases
 }
 
 func (b *Buy) noteGrowth() {
@@ -194,9 +210,11 @@ func (b *Buy) scheduleExhibits() []Exhibit {
 				cell.Link = Link{To: ToPool, Name: r.Pool, Changes: r.Changes}
 				return cell
 			}),
-			words("name", "Row", func(r row) Cell { return textCell(r.Name) }),
+			words("name", "Row", func(r row) Cell { return r.cell() }),
 			words("pool", "Pool", func(r row) Cell { return textCell(r.Pool) }).minor(),
 			figure("count", "Hosts", func(r row) Cell { return countCell(r.Count) }),
-			figure("price", "Price", func(r row) Cell { return moneyCell(r.Price) })),
+			figure("price", "Price", func(r row) Cell { return moneyCell(r.Price) }),
+			words("type", "", func(r row) Cell { return textCell(r.Type) }),
+			words("zone", "", func(r row) Cell { return textCell(r.Zone) })),
 	}
 }

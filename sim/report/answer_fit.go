@@ -48,6 +48,7 @@ func (f *Fit) Conclude() *Fit {
 	case f.Bound == nil:
 		f.Sentence = fmt.Sprintf("%s, safely; with the next, %s.", more, f.Stop.Why)
 	case f.FitsSafely == 0 && !f.SafeToday:
+		f.Obstacle = f.Bound
 		f.Status, f.Sentence = Bad, fmt.Sprintf("%s, but none safely: even today, %s.", more, f.Bound.Why)
 	case f.FitsSafely == 0:
 		f.Status, f.Sentence = Bad, fmt.Sprintf("%s, but none safely: with one, %s.", more, f.Bound.Why)

@@ -45,6 +45,7 @@ func NewOversell(k planner.Kind, pools []PoolOversell) *Oversell {
 	p := pools[0]
 	if o.Pool, o.Ratio = p.Name, p.Ratio; p.Ratio == nil {
 		o.Status, o.Sentence = Bad, fmt.Sprintf("Pool %s is not safe at any ratio: even with little of its work, %s.", p.Name, p.Bound.Why)
+		o.Obstacle = p.Bound
 		o.noteMargin(p.Bound)
 		return o
 	}
@@ -57,13 +58,14 @@ func NewOversell(k planner.Kind, pools []PoolOversell) *Oversell {
 		o.Sentence = fmt.Sprintf("Pool %s cannot safely oversell %v: it can sell %s of it", p.Name, k, Percent(*p.Ratio))
 	}
 	if o.Sentence += "; " + beyond + "."; *p.Growth < 1 {
-		o.Status = Bad
-		o.Note("That is with %s of today's replicas. Today it sells %s times its %v.", Percent(*p.Growth), ratioWords(p.RatioToday), k)
+		o.Status, o.Obstacle = Bad, p.Bound
+		o.Note("That is with %s of today's replicas, so it is not safe today, when it sells %s.", Percent(*p.Growth), Percent(p.RatioToday))
 	} else {
-		o.Note("That is with %s times today's replicas, and %s at %s. Today it sells %s times its %v.",
-			ratioWords(*p.Growth), k.RatioColumn(), Number(*p.Setting), ratioWords(p.RatioToday), k)
+		o.Note("That is with %s times today's replicas, and %s at %s. Today it sells %s of its %v.",
+			ratioWords(*p.Growth), k.RatioColumn(), Number(*p.Setting), Percent(p.RatioToday), k)
 	}
 	if p.Frees.Hosts > 0 {
+		o.Unpriced = p.Frees.Price+p.Frees.CostPerHour == 0
 		o.Note("At that setting, today's work is safe without %s.", p.Frees.Words())
 	}
 	o.noteLosses("the pool", p.Losses)
@@ -82,7 +84,7 @@ func (o *Oversell) Exhibits() (exhibits []Exhibit) {
 	type row = PoolOversell
 	exhibits = append(exhibits, tabulate(Table{Name: "oversell", Title: "Pools", Note: "Ratios are sold ÷ capacity at the peak. The setting also leaves room to restart in after a loss."}, o.Pools, slices.Concat([]field[row]{
 		words("pool", "Pool", func(p row) Cell { return textCell(p.Name) }),
-		figure("ratio_today", "Today", func(p row) Cell { return ratioCell(p.RatioToday) }),
+		figure("ratio_today", "Today", func(p row) Cell { return numberCell(p.RatioToday) }),
 		figure("ratio", "Safe up to", func(p row) Cell {
 			cell := ifSet(p.Ratio, ratioCell)
 			if p.Ratio != nil {

@@ -86,11 +86,24 @@ type HostCount struct {
 	CostPerHour float64  `json:"cost_per_hour" doc:"Of them all."`
 	Each        string   `json:"each" doc:"What one has."`
 	NewRow      []string `json:"new_row,omitempty" doc:"The changes that add the row, if bought hosts need one of their own."`
+	Type        string   `json:"type,omitempty" doc:"Its instance type, if a label gives one."`
+	Zone        string   `json:"zone,omitempty"`
+}
+
+// cell leads with the instance type, as an imported row is named after one machine.
+func (c HostCount) cell() Cell {
+	if c.Type == "" {
+		return textCell(c.Name)
+	}
+	return Cell{Text: c.Type, Raw: c.Name, Aside: "as " + c.Name}
 }
 
 // CountOf describes so many hosts of a row.
 func CountOf(h *planner.HostRow, count int) HostCount {
-	return HostCount{Name: h.Name, Count: count, Pool: h.PoolName, Price: float64(count) * h.Price, CostPerHour: float64(count) * h.CostPerHour, Each: amounts(h.Capacity)}
+	return HostCount{
+		Name: h.Name, Count: count, Pool: h.PoolName, Price: float64(count) * h.Price, CostPerHour: float64(count) * h.CostPerHour,
+		Each: amounts(h.Capacity), Type: instanceType(h), Zone: h.Zone,
+	}
 }
 
 // Purchase is the changes that add hosts.
@@ -105,12 +118,14 @@ func Purchase(counts []HostCount) (changes []string) {
 
 func hostCountTable(t Table, counts []HostCount) *Table {
 	return tabulate(t, counts,
-		words("name", "Row", func(c HostCount) Cell { return textCell(c.Name) }),
+		words("name", "Row", HostCount.cell),
 		words("pool", "Pool", func(c HostCount) Cell { return textCell(c.Pool) }),
 		figure("count", "Hosts", func(c HostCount) Cell { return countCell(c.Count) }),
 		words("each", "Each has", func(c HostCount) Cell { return textCell(c.Each) }).minor(),
 		figure("price", "Price", func(c HostCount) Cell { return moneyCell(c.Price) }),
 		figure("cost_per_hour", "Cost an hour", func(c HostCount) Cell { return moneyCell(c.CostPerHour) }),
+		words("type", "", func(c HostCount) Cell { return textCell(c.Type) }),
+		words("zone", "", func(c HostCount) Cell { return textCell(c.Zone) }),
 	)
 }
 

@@ -103,6 +103,7 @@ func (r *Runway) Conclude() *Runway {
 	case p.Days == nil:
 		r.Sentence = fmt.Sprintf("%s, no pool runs out within %s, which is as far as the search goes.", at, daysWords(p.safeFor()))
 	case !p.SafeToday:
+		r.Obstacle, r.WhatIf = p.Bound, "the plan as it is today"
 		r.Status, r.Sentence = Bad, fmt.Sprintf("Pool %s has no runway, as it is not safe today: %s.", p.Name, p.Bound.Why)
 	default:
 		order, until := "", dateWords(*p.Date)
@@ -148,7 +149,7 @@ func (r *Runway) Exhibits() []Exhibit {
 	}
 	exhibits := []Exhibit{bars}
 	if i := slices.IndexFunc(pools, func(p PoolRunway) bool { return len(p.Tried) > 1 }); i >= 0 {
-		exhibits = append(exhibits, pools[i].plot(r.LeadTime))
+		exhibits = append(exhibits, pools[i].plot(r.Calendar))
 	}
 	fitted := len(pools) > 0 && pools[0].Rate.Fit != nil
 	if fitted {
@@ -182,13 +183,13 @@ func (p *PoolRunway) link() Link {
 	return Link{To: ToPool, Name: p.Name, Changes: append([]string{}, p.Changes...)}
 }
 
-func (p *PoolRunway) plot(leadTime float64) *Plot {
+func (p *PoolRunway) plot(c Calendar) *Plot {
 	plot := &Plot{
 		Name: "runway-growth", Title: fmt.Sprintf("Pool %s as it grows", p.Name), Note: "At the peak: each kind sold as a share of what is sellable, and online CPU as a share of its max_utilization.",
-		X: Axis{Key: "days", Title: "Days from now", Unit: Unit{Size: 1}}, Y: Axis{Key: "share", Title: "Of its limit", Unit: Percentage, Marks: []Mark{{"limit", 1}}},
+		X: Axis{Key: "days", Title: "Days from " + dateWords(c.From), Unit: Unit{Size: 1}}, Y: Axis{Key: "share", Title: "Of its limit", Unit: Percentage, Marks: []Mark{{"limit", 1}}},
 	}
 	if p.Days != nil {
-		if plot.X.Marks = []Mark{{"safe until", *p.Days}}; leadTime > 0 && *p.OrderInDays > 0 {
+		if plot.X.Marks = []Mark{{"safe until", *p.Days}}; c.LeadTime > 0 && *p.OrderInDays > 0 {
 			plot.X.Marks = append(plot.X.Marks, Mark{"order by", *p.OrderInDays})
 		}
 	}

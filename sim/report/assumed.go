@@ -32,8 +32,8 @@ func assumedInterference(p *planner.Plan) string {
 	return fmt.Sprintf("Interference is assumed, not measured: this rests on %s.", list(uses))
 }
 
-func (r *Report) anySensitive() bool {
-	return slices.ContainsFunc(r.Plan.Workloads, func(w planner.Workload) bool { return w.Sensitivity != planner.None })
+func anySensitive(p *planner.Plan) bool {
+	return slices.ContainsFunc(p.Workloads, func(w planner.Workload) bool { return w.Sensitivity != planner.None })
 }
 
 // SensitivityWords names a workload's sensitivity, if it has one.

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,12 +32,7 @@ func (c Cluster) Name() string {
 	if c.IsWhole() {
 		return "the cluster"
 	}
-	return "quota " + quotaTitle(&c.report.Plan.Quotas[c.Quota])
-}
-
-// quotaTitle spares a quota without an environment, such as a queue, its colon.
-func quotaTitle(q *planner.Quota) string {
-	return cmp.Or(strings.TrimSuffix(q.Name(), ":"), "(no product)")
+	return "quota " + c.report.Plan.Quotas[c.Quota].Title()
 }
 
 func (c Cluster) at() float64 { return c.report.Census.At }

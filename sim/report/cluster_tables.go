@@ -125,7 +125,7 @@ func (c Cluster) QuotaTable() *Table {
 	return tabulate(Table{Name: "cluster-quotas", Title: "By quota", Note: note, Keys: 1}, order,
 		words("quota", "Quota", func(i int) Cell {
 			cell := linkCell(ToCluster, r.Plan.Quotas[i].Name()).at(c.at())
-			cell.Text = quotaTitle(&r.Plan.Quotas[i])
+			cell.Text = r.Plan.Quotas[i].Title()
 			return cell
 		}),
 		figure("apps_running", "Apps running", func(i int) Cell { return countCell(shares[i].Apps[sim.AppRunning]) }).minor(),

@@ -331,18 +331,18 @@ func (c Comparison) Timelines() []*Timeline {
 		false, func(side Side) []float64 { return side.Detail.Violating }))
 }
 
-// Assumptions lists what a report's figures rest on.
-func (r *Report) Assumptions() []string {
-	settings := r.Plan.Settings
+// Assumptions lists what a plan's figures rest on.
+func Assumptions(p *planner.Plan) []string {
+	settings := p.Settings
 	assumptions := []string{
-		"The replay covers " + r.Clock.Window() + ".",
+		"The replay covers " + ClockOf(p).Window() + ".",
 		fmt.Sprintf("SLAs are judged in windows of %s, and an evicted replica queues again after %s.", Span(settings.SLAWindow.Seconds()), Span(settings.RestartDelay.Seconds())),
 		"Hosts fail only as the plan's events say, and load follows its curves exactly.",
 	}
-	if basis := BasisOf(r.Plan); basis != "" {
+	if basis := BasisOf(p); basis != "" {
 		assumptions = append(assumptions, basis)
 	}
-	if !r.anySensitive() {
+	if !anySensitive(p) {
 		assumptions = append(assumptions, "No sensitivity is given, so memory bandwidth slows nothing.")
 	}
 	return assumptions

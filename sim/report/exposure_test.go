@@ -24,7 +24,7 @@ func TestWhatRestsOnBuiltInFiguresSaysSo(t *testing.T) {
 	const label = "Interference is assumed, not measured: this rests on a built-in sensitivity for 1 workload and a built-in bandwidth profile for 1 workload."
 	web, _ := r.Workload("web")
 	expect(t, r.Text(), label)
-	expect(t, strings.Join(r.Assumptions(), " "), label)
+	expect(t, strings.Join(Assumptions(r.Plan), " "), label)
 	expect(t, r.SensitivityPlot(web).Note, "90% of its speed on average")
 	expect(t, r.SensitivityPlot(web).Note, "a built-in assumption, not a measurement. What some in its pool draw is assumed")
 }

@@ -137,7 +137,7 @@ func DomainName(by, name string) string {
 // Bound is a loss that is not absorbed, as the reason that a pool is not safe.
 func (a Aftermath) Bound(by planner.Spread, domain string) *Bound {
 	first := slices.Concat(a.Homeless, a.Slowed)[0]
-	return shortage{first.Limit, first.LacksRoom}.bound(Tolerate, "losing %s at the peak %s", DomainName(by.String(), domain), a.Words())
+	return shortage{first.Limit, first.LacksRoom}.bound(Tolerate, "losing %s at the peak %s", DomainName(by.String(), domain), a.Words()).hurting(first.Workload)
 }
 
 // WorseThan orders aftermaths by who has no place, then by who is slow, then by who queues.

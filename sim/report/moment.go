@@ -73,9 +73,9 @@ func (r *Report) waitWords(w *planner.Workload, m *sim.WorkloadMoment) string {
 		q := &r.Plan.Quotas[w.Quota]
 		return lacking(w.Request, q.Room(&m.QuotaUsed), func(k planner.Kind, left string) string {
 			if !q.Capped(k) {
-				return fmt.Sprintf("quota %s leaves %s blank", q.Name(), k.Column())
+				return fmt.Sprintf("quota %s leaves %s blank", q.Title(), k.Column())
 			}
-			return fmt.Sprintf("quota %s has %s left of its %s", q.Name(), left, Amount(k, float64(q.Ceiling[k])))
+			return fmt.Sprintf("quota %s has %s left of its %s", q.Title(), left, Amount(k, float64(q.Ceiling[k])))
 		})
 	case planner.BehindEarlier:
 		return r.aheadWords(m)

@@ -12,9 +12,9 @@ import (
 // quotaUse is one kind of one quota.
 type quotaUse struct {
 	*sim.QuotaUse
-	index int
-	name  string
-	kind  planner.Kind
+	index     int
+	key, name string
+	kind      planner.Kind
 }
 
 // quotaUses lists the kinds that each quota allows an amount of or has in use, fullest first.
@@ -23,7 +23,7 @@ func (r *Report) quotaUses() []quotaUse {
 	for i := range r.Quotas {
 		for _, k := range planner.Kinds {
 			if use := r.Quotas[i].Of(k); use.Ceiling != nil && *use.Ceiling > 0 || use.Peak > 0 {
-				uses = append(uses, quotaUse{use, i, r.Plan.Quotas[i].Name(), k})
+				uses = append(uses, quotaUse{use, i, r.Plan.Quotas[i].Name(), r.Plan.Quotas[i].Title(), k})
 			}
 		}
 	}
@@ -31,7 +31,7 @@ func (r *Report) quotaUses() []quotaUse {
 	return uses
 }
 
-func (q quotaUse) link() Link { return Link{To: ToQuota, Name: q.name, Kind: &q.kind} }
+func (q quotaUse) link() Link { return Link{To: ToQuota, Name: q.key, Kind: &q.kind} }
 
 // share is the peak as a share of the ceiling; 0 without one.
 func (q quotaUse) share() float64 {
@@ -51,7 +51,7 @@ func (r *Report) fullestUse(keep func(quotaUse) bool) (quotaUse, bool) {
 
 // FullestQuota returns the quota and kind closest to a ceiling: of the named quota, or of all.
 func (r *Report) FullestQuota(name string) (index int, kind planner.Kind, ok bool) {
-	use, ok := r.fullestUse(func(q quotaUse) bool { return name == "" || q.name == name })
+	use, ok := r.fullestUse(func(q quotaUse) bool { return name == "" || q.key == name })
 	return use.index, use.kind, ok
 }
 
@@ -88,7 +88,7 @@ func ceilingCell(k planner.Kind, ceiling int64) Cell {
 func (r *Report) QuotaTable() *Table {
 	return tabulate(Table{Name: "quotas", Keys: 2, Title: "Use against ceiling, fullest first", Note: "A quota counts the requests of its running replicas, in every pool.", Empty: "No quota caps anything or has anything in use."},
 		r.quotaUses(),
-		words("quota", "Quota", func(q quotaUse) Cell { return Cell{Text: q.name, Raw: q.name, Link: q.link()} }),
+		words("quota", "Quota", func(q quotaUse) Cell { return Cell{Text: q.name, Raw: q.key, Link: q.link()} }),
 		words("kind", "Kind", func(q quotaUse) Cell { return kindCell(q.kind) }),
 		figure("ceiling", "Ceiling", func(q quotaUse) Cell { return ceilingCell(q.kind, r.Plan.Quotas[q.index].Ceiling[q.kind]) }),
 		figure("peak", "Peak", func(q quotaUse) Cell { return amountCell(q.kind, q.Peak) }),

@@ -61,6 +61,7 @@ type Bound struct {
 	Limit     Limit    `json:"limit" doc:"A kind, such as cpu_millicore, or memory_bandwidth, quota, placement, own_limits, own_work, outage or plan."`
 	LacksRoom bool     `json:"lacks_room" doc:"There is too little of it to sell, rather than to use."`
 	Why       string   `json:"why"`
+	Workload  string   `json:"workload,omitempty" doc:"The first that is hurt, if any is."`
 	Changes   []string `json:"changes" doc:"The what-if that shows it."`
 }
 
@@ -72,6 +73,11 @@ type shortage struct {
 
 func (s shortage) bound(rule Rule, format string, args ...any) *Bound {
 	return &Bound{Rule: rule, Limit: s.limit, LacksRoom: s.room, Why: fmt.Sprintf(format, args...)}
+}
+
+func (b *Bound) hurting(workload string) *Bound {
+	b.Workload = workload
+	return b
 }
 
 // Unsafe says why a pool's part of the plan is not ok, lacks room for a service, or is past its max_utilization. It is nil
@@ -90,7 +96,7 @@ func (r *Report) Unsafe(pool int) *Bound {
 	}
 	for _, w := range r.atRisk(nil) {
 		if culprit := r.heldUpBy(w); int(culprit.Spec.Pool) == pool || int(w.Spec.Pool) == pool {
-			return r.shortageOf(culprit).bound(IsOK, "%s%s", r.Standing(w), r.becauseOf(w, culprit))
+			return r.shortageOf(culprit).bound(IsOK, "%s%s", r.Standing(w), r.becauseOf(w, culprit)).hurting(w.Name)
 		}
 	}
 	for _, s := range r.ServicesByRisk() {

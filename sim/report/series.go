@@ -134,7 +134,7 @@ func (r *Report) QuotaTimeline(index int, k planner.Kind) *Timeline {
 	if q.Capped(k) {
 		series = slices.Insert(series, 0, Series{Key: "ceiling", Title: "Ceiling", Values: slices.Repeat([]float64{float64(q.Ceiling[k])}, g.Len)})
 	}
-	t := r.amountTimeline("quota-over-time", fmt.Sprintf("%s of quota %s", Capital(k.String()), q.Name()), g, k, series)
+	t := r.amountTimeline("quota-over-time", fmt.Sprintf("%s of quota %s", Capital(k.String()), q.Title()), g, k, series)
 	t.Note = fmt.Sprintf("Each point is the most in use in its %s.", Span(g.Step))
 	return t
 }

@@ -80,6 +80,7 @@ const (
 	ToJob
 	ToGPUs
 	ToCluster
+	ToPrices
 )
 
 // WriteCSV writes the table's raw values.

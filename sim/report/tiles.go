@@ -94,7 +94,7 @@ func (r *Report) headroomTile(baseline *Report) Tile {
 
 func (r *Report) costTile(baseline *Report) Tile {
 	s := &r.Summary
-	tile := Tile{Title: "Cost", Detail: Count(s.Hosts, "host") + " for " + Span(s.Horizon), Link: Link{To: ToInventory}}
+	tile := Tile{Title: "Cost", Detail: Count(s.Hosts, "host") + " for " + Span(s.Horizon), Link: Link{To: ToPrices}}
 	if s.Energy > 0 {
 		tile.Detail += "; " + Number(s.Energy) + " kWh"
 		if s.Energy == s.GPUEnergy {

@@ -184,7 +184,7 @@ func (c Clock) Window() string {
 	if c.Start.IsZero() {
 		return Span(c.Horizon)
 	}
-	return Span(c.Horizon) + " from " + c.Start.Format("Mon 2 Jan 2006 15:04")
+	return Span(c.Horizon) + " from " + c.Start.Format("Mon 2 Jan 2006 15:04 MST")
 }
 
 // list joins phrases as a sentence does.
