@@ -131,7 +131,7 @@ func (c *Collector) explainTimes(p *profiles, w *writer) {
 	if c.plan.Settings.Start.IsZero() {
 		c.r.Notef("The plan had no dates, so it now starts at the first sample. The curves repeat every %s.", period)
 	} else {
-		c.r.Notef("The plan starts on %s, with the use of %s. The curves repeat every %s.", c.date(int(c.plan.Settings.Start.Unix())), c.date(p.first+p.phase), period)
+		c.r.Notef("The plan starts on %s, with the use of %s. The curves repeat every %s.", c.date(int(w.start.Unix())), c.date(p.first+p.phase), period)
 	}
 	if horizon := c.plan.Settings.Horizon; horizon < seconds(p.period) && setsHorizon(c.plan.Book.Table(planner.SettingsTable)) {
 		c.r.Warnings.Add(planner.Problem{Message: fmt.Sprintf("the plan's horizon of %s leaves out some of the measured %s, and may miss its peaks; set the horizon to %[2]s", planner.SpanCell(horizon), period)})

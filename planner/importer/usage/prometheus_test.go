@@ -125,6 +125,19 @@ func TestDatesMeetThePlansStart(t *testing.T) {
 	add(t, bookOf(t, twoHosts, shop, "settings: name,value; horizon,2d"), nil, week).Says("horizon of 2d leaves out some of the measured 7d")
 }
 
+func TestNewerUseTakesThePlanForwardUnlessItHasDatesOfItsOwn(t *testing.T) {
+	newer := reply("cpu-cores.json", 12*3600, "workload=shop.db: 1 2 1 2")
+	const quarterBefore = "settings: name,value; start,2026-10-05T00:00:00Z"
+	measured := add(t, bookOf(t, twoHosts, shop, quarterBefore), nil, newer).Plan.Book
+	if start := add(t, measured, nil, newer).Plan.Settings.Start; start.Unix() != monday {
+		t.Errorf("the plan starts on %v", start)
+	}
+	dated := measured.With(bookOf(t, twoHosts, "events: time,hosts,state; 2026-10-06,b,lost").Table(planner.Events))
+	if start := add(t, dated, nil, newer).Plan.Settings.Start; start.Month() != time.October {
+		t.Errorf("with an outage, the plan starts on %v", start)
+	}
+}
+
 func TestALongGapTakesAnotherDayOrTheMean(t *testing.T) {
 	o := add(t, bookOf(t, twoHosts, shop), nil, reply("cpu-cores.json", 4*3600, "workload=shop.db: 1 2 1 0.5 1 1  1.5 _ _ _ 1 1", "workload=test.db: 1 _ _ _ 1 1 1 _ _ _ 2 _"))
 	o.uses("shop.db", planner.CPU, 4*3600, 1000, 2000, 1000, 500, 1000, 1000, 1500, 2000, 1000, 500)

@@ -31,6 +31,7 @@ type writer struct {
 	curves    []*planner.Cells
 	written   map[string]bool // curves
 	book      planner.Book
+	start     time.Time // of the plan, once this is written
 
 	replaced, burst, held, overLimit []int // rows to tell the user of
 }
@@ -68,11 +69,25 @@ func (c *Collector) write(p *profiles) *writer {
 		w.book = w.book.With(w.workloads)
 	}
 	w.writeCurves(before)
-	if len(w.curves) > 0 && c.plan.Settings.Start.IsZero() {
-		start := planner.NewTable(planner.SettingsTable, planner.SettingsTable.Starter, []string{"start", time.Unix(int64(p.first), 0).In(c.zone()).Format(time.RFC3339)})
+	if w.start = w.startIn(c.zone()); len(w.curves) > 0 && !w.start.Equal(c.plan.Settings.Start) {
+		start := planner.NewTable(planner.SettingsTable, planner.SettingsTable.Starter, []string{"start", w.start.Format(time.RFC3339)})
 		w.book = w.book.With(planner.NewBook(c.plan.Book.Table(planner.SettingsTable)).Merge(planner.NewBook(start)).Table(planner.SettingsTable))
 	}
 	return w
+}
+
+// startIn is when the plan starts. Newer use that replaces its own takes it forward, as answers count
+// their dates from there. It goes by whole weeks, so other curves keep their weekdays.
+func (w *writer) startIn(zone *time.Location) time.Time {
+	start := w.plan.Settings.Start
+	if start.IsZero() {
+		return time.Unix(int64(w.first), 0).In(zone)
+	}
+	// Without its settings, a book has a start only if it schedules something by date.
+	if dated := !w.plan.Book.With(&planner.Table{Schema: planner.SettingsTable}).Start().IsZero(); dated || w.replaced == nil {
+		return start
+	}
+	return start.Add(seconds(max(0, w.first+w.phase-int(start.Unix())) / week * week))
 }
 
 func (w *writer) addStandIns() {
