@@ -164,7 +164,7 @@ func PricesPage(p PriceList) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "\">The table of hosts</a> has each row's own.</p></div></header><div class=\"scroll\" tabindex=\"0\" role=\"group\" aria-label=\"Machines\"><table><thead><tr><th scope=\"col\">Machine</th><th scope=\"col\" class=\"number\">Hosts</th><th scope=\"col\" class=\"number\">Price to buy</th><th scope=\"col\" class=\"number\">Cost an hour</th></tr></thead> <tbody>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "\">The table of hosts</a> has each row's own.</p></div></header><div class=\"scroll\" tabindex=\"0\" role=\"group\" aria-label=\"Machines\"><table><thead><tr><th scope=\"col\">Machine</th><th scope=\"col\" class=\"number minor\">Hosts</th><th scope=\"col\" class=\"number\">Price to buy</th><th scope=\"col\" class=\"number\">Cost an hour</th></tr></thead> <tbody>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -182,14 +182,14 @@ func PricesPage(p PriceList) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "</td><td class=\"number\">")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "</td><td class=\"number minor\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var10 string
 				templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(planner.Grouped(int64(m.Hosts)))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/prices.templ`, Line: 65, Col: 60}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/prices.templ`, Line: 65, Col: 66}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 				if templ_7745c5c3_Err != nil {

@@ -37,7 +37,9 @@ func (p QuestionsPage) waysOn() (ways []way) {
 	if gist.Obstacle.Rule == report.Tolerate {
 		again("Ask again with no loss to survive", planner.Change{Op: planner.Set, Schema: planner.Pools, Rows: "*", Column: "tolerate", Value: planner.NoSpread.Loss()})
 	}
-	if p.Shown.Name != "buy" {
+	if gist.Obstacle.Limit == report.Quota {
+		again("Ask again with no quotas", planner.Change{Op: planner.RemoveRow, Schema: planner.Quotas, Rows: "*"})
+	} else if p.Shown.Name != "buy" {
 		ways = append(ways, way{label: "Find what to buy", to: p.Address.With("ask", "buy")})
 	}
 	return ways

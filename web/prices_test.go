@@ -41,3 +41,15 @@ func TestAnImportedFleetIsLedToPricesAndPastAPendingJob(t *testing.T) {
 	b.post(again, buy).expect(http.StatusSeeOther)
 	b.answered(3).shows("#verdict", "Buy 1 host for 900 to be safe: 1 × m8.") // 18 cores, after the loss of 8 of 28
 }
+
+func TestALaunchThatAQuotaStopsCanBeAskedWithoutIt(t *testing.T) {
+	s := newSite(t)
+	s.addPlan(fourHosts[0], csvio.File{Name: "workloads.csv", Data: []byte("name,product,replicas,cpu_cores,cpu_usage\nweb,shop,10,1,50%\n")},
+		csvio.File{Name: "quotas.csv", Data: []byte("product,cpu_cores\nshop,12\n")})
+	b := s.signedIn("viewer-1", store.Viewer)
+	b.get("/plans/1/quotas").shows("#detail", "The fullest is shop, with 10 cores")
+	b.post("/plans/1/questions", moreWeb).expect(http.StatusSeeOther)
+	again := b.answered(1).shows("#verdict", "2 more replicas").shows("#ways", "no quotas").Find("#ways form").AttrOr("action", "")
+	b.post(again, moreWeb).expect(http.StatusSeeOther)
+	b.answered(2).shows("#verdict", "30 more replicas of web fit, 20 of them safely")
+}

@@ -169,7 +169,7 @@ func TestTwoToFourNamedWhatIfsAreCompared(t *testing.T) {
 		return b.get("/plans/1/compare?" + sides.Encode()).expect(200)
 	}
 	compare("Revision 1", "Buy more", "Buy", "Lower").
-		shows("#verdict", "Only B, C and D put nothing at risk. D costs the same as A to run.").
+		shows("#verdict", "Only B, C and D put nothing at risk. D costs the same as A to run for").
 		shows("#figures", "Running cost 20 60 +40 40 +20 20").shows(".assumptions", "rests on requests alone")
 	compare("Revision 1", "Buy more", "Buy", "Lower", "Buy most").shows("[role=alert]", "two to four")
 	compare("Buy").shows("[role=alert]", "two to four")

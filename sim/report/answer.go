@@ -31,7 +31,7 @@ type Common struct {
 	Changes  []string `json:"changes" doc:"The what-if that it leads to."`
 	WhatIf   string   `json:"what_if" doc:"That what-if, in words."`
 	Replays  int      `json:"replays"`
-	Obstacle *Bound   `json:"in_the_way,omitempty" doc:"Why the pool that it leads with is not safe as it is, or cannot be made so."`
+	Obstacle *Bound   `json:"in_the_way,omitempty" doc:"What cuts it short: a pool that is not safe as it is or cannot be made so, or a quota."`
 	Unpriced bool     `json:"unpriced,omitempty" doc:"It would say more if the hosts had prices."`
 }
 

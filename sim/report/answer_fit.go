@@ -55,6 +55,9 @@ func (f *Fit) Conclude() *Fit {
 	default:
 		f.Status, f.Sentence = Tight, fmt.Sprintf("%s, %s of them safely; with the next, %s.", more, planner.Grouped(int64(f.FitsSafely)), f.Bound.Why)
 	}
+	if f.Obstacle == nil && f.Stop != nil && f.Stop.Limit == Quota {
+		f.Obstacle = f.Stop
+	}
 	if f.Fits > 0 && f.Bound != nil && f.Stop != nil {
 		f.Note("Past %s, %s.", planner.Grouped(int64(f.Fits)), f.Stop.Why)
 	}

@@ -61,8 +61,8 @@ func NewOversell(k planner.Kind, pools []PoolOversell) *Oversell {
 		o.Status, o.Obstacle = Bad, p.Bound
 		o.Note("That is with %s of today's replicas, so it is not safe today, when it sells %s.", Percent(*p.Growth), Percent(p.RatioToday))
 	} else {
-		o.Note("That is with %s times today's replicas, and %s at %s. Today it sells %s of its %v.",
-			ratioWords(*p.Growth), k.RatioColumn(), Number(*p.Setting), Percent(p.RatioToday), k)
+		o.Note("That is with %s of today's replicas, and %s at %s. Today it sells %s of its %v.",
+			Percent(*p.Growth), k.RatioColumn(), Number(*p.Setting), Percent(p.RatioToday), k)
 	}
 	if p.Frees.Hosts > 0 {
 		o.Unpriced = p.Frees.Price+p.Frees.CostPerHour == 0
@@ -94,6 +94,7 @@ func (o *Oversell) Exhibits() (exhibits []Exhibit) {
 		}),
 		figure("setting", "Setting", func(p row) Cell { return ifSet(p.Setting, numberCell) }),
 		figure("growth", "Replicas", func(p row) Cell { return ifSet(p.Growth, shareCell) }).minor(),
+		words("limit", "Short of", func(p row) Cell { return ifSet(p.Bound, func(b Bound) Cell { return b.Limit.cell() }) }),
 		figure("frees_hosts", "Frees hosts", func(p row) Cell { return p.Frees.cell() }),
 	}, boundFields("What breaks first", func(p row) *Bound { return p.Bound }))...))
 	return append(exhibits, hostCountTable(Table{Name: "freed", Title: "Hosts that it frees", Note: "Today's work was replayed without them, at the safe setting."}, freed))

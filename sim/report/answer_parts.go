@@ -95,7 +95,7 @@ func (c HostCount) cell() Cell {
 	if c.Type == "" {
 		return textCell(c.Name)
 	}
-	return Cell{Text: c.Type, Raw: c.Name, Aside: "as " + c.Name}
+	return Cell{Text: c.Type, Raw: c.Name, Aside: c.Name}
 }
 
 // CountOf describes so many hosts of a row.
@@ -119,11 +119,11 @@ func Purchase(counts []HostCount) (changes []string) {
 func hostCountTable(t Table, counts []HostCount) *Table {
 	return tabulate(t, counts,
 		words("name", "Row", HostCount.cell),
-		words("pool", "Pool", func(c HostCount) Cell { return textCell(c.Pool) }),
+		words("pool", "Pool", func(c HostCount) Cell { return textCell(c.Pool) }).minor(),
 		figure("count", "Hosts", func(c HostCount) Cell { return countCell(c.Count) }),
 		words("each", "Each has", func(c HostCount) Cell { return textCell(c.Each) }).minor(),
 		figure("price", "Price", func(c HostCount) Cell { return moneyCell(c.Price) }),
-		figure("cost_per_hour", "Cost an hour", func(c HostCount) Cell { return moneyCell(c.CostPerHour) }),
+		figure("cost_per_hour", "Cost an hour", func(c HostCount) Cell { return moneyCell(c.CostPerHour) }).minor(),
 		words("type", "", func(c HostCount) Cell { return textCell(c.Type) }),
 		words("zone", "", func(c HostCount) Cell { return textCell(c.Zone) }),
 	)

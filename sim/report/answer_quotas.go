@@ -62,12 +62,7 @@ func NewKindNeed(has, proposed int64, n KindNeed) KindNeed {
 	return n
 }
 
-func (q *QuotaNeed) name() string {
-	if q.Product == "" && q.Env == "" {
-		return "(no product)"
-	}
-	return q.Product + ":" + q.Env
-}
+func (q *QuotaNeed) name() string { return (&planner.Quota{Product: q.Product, Env: q.Env}).Title() }
 
 // kindOfQuota is one row of the table.
 type kindOfQuota struct {

@@ -111,7 +111,7 @@ func (r *Runway) Conclude() *Runway {
 			until += " (" + p.rangeWords() + ")"
 		}
 		if r.LeadTime > 0 && *p.OrderInDays < 0 {
-			r.Status, order = Bad, fmt.Sprintf("; an order today comes %s late", daysWords(1-*p.OrderInDays-1e-6))
+			r.Status, order = Bad, fmt.Sprintf("; even an order on %s comes %s late", dateWords(r.From), daysWords(1-*p.OrderInDays-1e-6))
 		} else if r.LeadTime > 0 {
 			order = "; order by " + dateWords(*p.OrderBy)
 		}

@@ -113,7 +113,7 @@ func (c Comparison) Sentence() string {
 		}
 		return "the same as A"
 	}
-	sentence += fmt.Sprintf(" %s costs %s to run", Letter(best), against(c[best].Summary.Cost-c[0].Summary.Cost))
+	sentence += fmt.Sprintf(" %s costs %s to run for %s", Letter(best), against(c[best].Summary.Cost-c[0].Summary.Cost), Span(c[0].Summary.Horizon))
 	if extra := c[best].Summary.Price - c[0].Summary.Price; extra != 0 {
 		sentence += ", and " + against(extra) + " to buy"
 	}
@@ -202,6 +202,9 @@ func (c Comparison) InputTable() *Table {
 			placed[at].cells[side] = d.After
 		}
 	}
+	// Where each replica runs differs in every row of a cluster that is placed afresh, and matters least.
+	isPlacement := func(r *row) bool { return r.schema == planner.Workloads && r.column == "host" }
+	slices.SortStableFunc(rows, func(a, b *row) int { return trueFirst(!isPlacement(a), !isPlacement(b)) })
 	return tabulate(Table{Name: "inputs", Title: "What differs in the inputs", Empty: "The inputs are the same."}, rows, bySide(c,
 		[]field[*row]{words("input", "Input", func(r *row) Cell {
 			words := strings.TrimSuffix(Capital(rowNouns[r.schema])+" "+r.row+": "+columnWords(r.column), ": ")
@@ -211,6 +214,11 @@ func (c Comparison) InputTable() *Table {
 			cell, differs := r.cells[side]
 			if !differs {
 				cell = r.first
+			}
+			if column := r.schema.Column(r.column); cell == "" && column != nil && column.Default != "" {
+				return Cell{Text: valueWords(r.column, column.Default)}
+			} else if isPlacement(r) {
+				return Cell{Text: cmp.Or(shortened(strings.ReplaceAll(cell, "|", " ")), "placed by the policy"), Raw: cell}
 			}
 			return Cell{Text: cmp.Or(valueWords(r.column, cell), "–"), Raw: cell}
 		})...)

@@ -215,7 +215,7 @@ func TestAComparisonGivesInputsDeltasAndWhoGains(t *testing.T) {
 			"settings: name,value; horizon,"+horizon, "workloads: name,replicas,cpu_cores; web,2,6; idle,1,0")}
 	}
 	c := Comparison{side("1", "10h"), side("3", "10h"), side("2", "10h")}
-	expect(t, c.Sentence(), "Only B and C put nothing at risk. C costs 10 more than A to run.")
+	expect(t, c.Sentence(), "Only B and C put nothing at risk. C costs 10 more than A to run for 10 h.")
 	expect(t, csvOf(c.InputTable()), "input,a,b,c\nhosts/h/count,1,3,2\n")
 	expect(t, csvOf(c.FigureTable()), "cost,10,30,20\nmin_headroom/default/cpu_millicore,2000,12000,4000\nutilization/cpu_millicore,0.75,0.5,0.75\nfragmentation/cpu_millicore,1,0.333333333,1\n")
 	if gains := c.WorkloadTable(); gains.Len != 1 || gains.Row(0)[1].Status != Bad || gains.Row(0)[2].Aside != "−50%" || gains.Row(0)[2].Trend != Good {
