@@ -25,7 +25,7 @@ var forecastQuestion = &Question{
 	Options: []Option{earlierOption, forecastGrowthOption, elapsedOption, toleranceOption, poolOption},
 	blank:   func() report.Answer { return &report.Forecast{} },
 	read: func(f *form) search {
-		h := hindsight{earlier: f.otherPlan(earlierOption), tolerance: f.number(toleranceOption, 0, 1), elapsed: f.span(elapsedOption)}
+		h := hindsight{earlier: f.otherPlan(earlierOption), tolerance: f.number(toleranceOption, 1), elapsed: f.span(elapsedOption)}
 		pools := f.pools()
 		if h.earlier == nil {
 			return nil

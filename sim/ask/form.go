@@ -104,8 +104,8 @@ func (f *form) integer(o Option, least, most int) int {
 	return value(f, o, func(text string) (int, error) { return planner.ParseInteger(text, least, most) })
 }
 
-func (f *form) number(o Option, least, most float64) float64 {
-	return value(f, o, func(text string) (float64, error) { return planner.ParseNumber(text, least, most) })
+func (f *form) number(o Option, most float64) float64 {
+	return value(f, o, func(text string) (float64, error) { return planner.ParseNumber(text, 0, most) })
 }
 
 // span refuses a bare number, which a plan would read as seconds and a planner would mean as weeks.

@@ -17,7 +17,7 @@ var quotasQuestion = &Question{
 	Options: []Option{quotaMarginOption},
 	blank:   func() report.Answer { return &report.Quotas{} },
 	read: func(f *form) search {
-		margin := f.number(quotaMarginOption, 0, 5)
+		margin := f.number(quotaMarginOption, 5)
 		return func(ctx context.Context, q *inquiry) (report.Answer, error) { return q.quotas(ctx, margin) }
 	},
 }

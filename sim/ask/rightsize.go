@@ -19,7 +19,7 @@ var rightsizeQuestion = &Question{
 	Options: []Option{sizeMarginOption, mostOption, poolOption},
 	blank:   func() report.Answer { return &report.Rightsize{} },
 	read: func(f *form) search {
-		margin, most, pools := f.number(sizeMarginOption, 0, 5), f.integer(mostOption, 1, 5000), f.pools()
+		margin, most, pools := f.number(sizeMarginOption, 5), f.integer(mostOption, 1, 5000), f.pools()
 		return func(ctx context.Context, q *inquiry) (report.Answer, error) {
 			return q.rightsize(ctx, pools, margin, most)
 		}

@@ -33,8 +33,8 @@ var riskQuestion = &Question{
 		const mostAYear = 100_000
 		r := risking{runs: value(f, runsOption, parseRuns), odds: chance.Odds{
 			Seed: f.integer(seedOption, 0, math.MaxInt32), Repair: f.span(repairOption).Seconds(), Varies: variesOption.Choices[f.choice(variesOption)],
-			HostFailures: f.number(hostFailuresOption, 0, mostAYear), RackFailures: f.number(rackFailuresOption, 0, mostAYear), ZoneFailures: f.number(zoneFailuresOption, 0, mostAYear),
-			Together: f.number(togetherOption, 0, 1), Apart: f.number(apartOption, 0, 1),
+			HostFailures: f.number(hostFailuresOption, mostAYear), RackFailures: f.number(rackFailuresOption, mostAYear), ZoneFailures: f.number(zoneFailuresOption, mostAYear),
+			Together: f.number(togetherOption, 1), Apart: f.number(apartOption, 1),
 		}}
 		if len(f.problems) > 0 {
 			return nil

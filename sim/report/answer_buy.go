@@ -100,7 +100,7 @@ func (b *Buy) Conclude() *Buy {
 	if b.Answered, b.Price = true, &total.Price; total.Hosts == 0 {
 		b.Status, b.Sentence = Good, fmt.Sprintf("Nothing needs to be bought to be safe%s.", ahead)
 	} else {
-		b.Status, b.Sentence = Tight, fmt.Sprintf("Buy %s for %s to be safe%s: %s.", Count(total.Hosts, "host"), Money(total.Price), ahead, someOf(byType(b.Buy), 3))
+		b.Status, b.Sentence = Tight, fmt.Sprintf("Buy %s for %s to be safe%s: %s.", Count(total.Hosts, "host"), Money(total.Price), ahead, someOf(byType(b.Buy)))
 		b.noteSearch()
 	}
 	if retired.Hosts > 0 {

@@ -146,7 +146,7 @@ func (f *Failures) Exhibits() []Exhibit {
 		tabulate(Table{Name: "failures", Title: "Every " + f.By}, pointers(domains, nil),
 			words("name", Capital(f.By), (*DomainLoss).cell),
 			words("survives", "", func(d *DomainLoss) Cell { return flagCell(d.Survives) }),
-			words("pools", "Pools", func(d *DomainLoss) Cell { return textCell(someOf(d.Pools, 3)) }).minor(),
+			words("pools", "Pools", func(d *DomainLoss) Cell { return textCell(someOf(d.Pools)) }).minor(),
 			figure("hosts", "Hosts", func(d *DomainLoss) Cell { return countCell(d.Hosts) }),
 			words("time_s", "Lost", func(d *DomainLoss) Cell { return f.Clock.cell(d.At) }),
 			words("outcome", "Outcome", func(d *DomainLoss) Cell { return textCell(Capital(d.words())) })),

@@ -88,7 +88,7 @@ func (f *Forecast) Conclude() *PoolForecast {
 	}
 	f.Explain("Each plan stands at its peak: that of its last week, if its curves are longer than one.")
 	if len(f.Lacking) > 0 {
-		f.Note("Not compared: %s.", someOf(f.Lacking, 3))
+		f.Note("Not compared: %s.", someOf(f.Lacking))
 	}
 	return p
 }

@@ -107,11 +107,12 @@ func whose(harms []Harm) string {
 	for _, h := range harms {
 		names = append(names, h.Workload)
 	}
-	return someOf(names, 3)
+	return someOf(names)
 }
 
 // someOf lists the first few names, and counts the rest.
-func someOf(names []string, most int) string {
+func someOf(names []string) string {
+	const most = 3
 	if len(names) > most+1 {
 		names = append(slices.Clone(names[:most]), planner.Grouped(int64(len(names)-most))+" more")
 	}

@@ -64,10 +64,10 @@ func (r Rate) addFit(fits []string, pool string) []string {
 // noteFits says what some pools' rates were fitted to, and why other pools have none.
 func (c *Common) noteFits(fits, lacking []string, otherwise string) {
 	if len(fits) > 0 {
-		c.Note("Growth is fitted to the use of each pool's services: %s. The range is a 95%% interval, if the trend holds.", someOf(fits, 3))
+		c.Note("Growth is fitted to the use of each pool's services: %s. The range is a 95%% interval, if the trend holds.", someOf(fits))
 	}
 	if len(lacking) > 0 {
-		c.Note("%s, for want of a fit: %s.", otherwise, someOf(lacking, 3))
+		c.Note("%s, for want of a fit: %s.", otherwise, someOf(lacking))
 	}
 }
 
