@@ -228,7 +228,7 @@ func (s *site) besideEndless(user *visitor) (string, bool) {
 	for variant := range 4 {
 		s.endless(ctx, plan, variant)
 	}
-	rest(ctx, 2*time.Second, 2*time.Second)
+	rest(ctx, 12*time.Second, 12*time.Second) // until the server takes them for old
 	for range 40 {
 		moves.move(ctx, user, s.plan)
 	}

@@ -19,6 +19,8 @@ const (
 	// With that many it keeps its core this long, and is then refused. On a starved machine every
 	// replay is slow, and refusing each after quickTime would throw all the work away.
 	crowdedTime = 3 * time.Second
+	// One replay can keep every core busy, so after this long it also stands aside for those that are starting.
+	oldTime = 10 * time.Second
 	// Link holders' replays, of all links together. They start on at most half the cores.
 	maxOfGuests = 12
 )
@@ -26,17 +28,21 @@ const (
 type lanes struct {
 	cores, guestCores, turns *semaphore.Weighted
 	long, awaitingTurn       atomic.Int32
+	// The replays that have a core of their own, and how many of them an old one stands aside for.
+	onCores atomic.Int64
+	crowd   int64
 }
 
 func newLanes() lanes {
 	cores := int64(max(2, runtime.GOMAXPROCS(0)))
-	return lanes{cores: semaphore.NewWeighted(cores), guestCores: semaphore.NewWeighted(cores / 2), turns: semaphore.NewWeighted(cores - 1)}
+	return lanes{crowd: cores / 2, cores: semaphore.NewWeighted(cores), guestCores: semaphore.NewWeighted(cores / 2), turns: semaphore.NewWeighted(cores - 1)}
 }
 
 // place is where one replay stands in the lanes.
 type place struct {
 	*lanes
 	ctx       context.Context
+	began     time.Time
 	timers    [2]*time.Timer
 	leaveCore func(goesOn bool) // only the first call counts
 	isLong    atomic.Bool
@@ -58,13 +64,15 @@ func (l *lanes) enter(ctx context.Context, stop context.CancelCauseFunc, guest b
 		l.guestCores.Release(guests)
 		return nil, err
 	}
-	p := &place{lanes: l, ctx: ctx}
+	p := &place{lanes: l, ctx: ctx, began: time.Now()}
+	l.onCores.Add(1)
 	var once sync.Once
 	p.leaveCore = func(goesOn bool) {
 		once.Do(func() {
 			if p.isLong.Store(goesOn); goesOn && l.long.Add(1) > maxLong {
 				stop(ErrBusy)
 			}
+			l.onCores.Add(-1)
 			l.cores.Release(1)
 			l.guestCores.Release(guests)
 		})
@@ -83,6 +91,7 @@ func (p *place) pace() {
 	if !p.isLong.Load() {
 		return
 	}
+	yieldWhile(func() bool { return p.onCores.Load() >= p.crowd && time.Since(p.began) > oldTime })
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !p.turnSince.IsZero() && (p.awaitingTurn.Load() == 0 || time.Since(p.turnSince) < turnTime) {

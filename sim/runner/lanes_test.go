@@ -15,7 +15,7 @@ import (
 )
 
 func twoCores() *lanes {
-	return &lanes{cores: semaphore.NewWeighted(2), guestCores: semaphore.NewWeighted(1), turns: semaphore.NewWeighted(1)}
+	return &lanes{crowd: 1, cores: semaphore.NewWeighted(2), guestCores: semaphore.NewWeighted(1), turns: semaphore.NewWeighted(1)}
 }
 
 // work stands for a replay of so many milliseconds, and returns how long it took.
@@ -53,6 +53,23 @@ func TestEndlessReplaysLeaveACoreForLeversAndTakeTurnsWithOthers(t *testing.T) {
 		if time.Sleep(time.Second); l.long.Load() != 0 || !l.turns.TryAcquire(1) || !l.cores.TryAcquire(2) {
 			t.Error("something was not given back")
 		}
+	})
+}
+
+func TestAnOldReplayStandsAsideForLeversButStillEnds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := twoCores()
+		ctx, stop := context.WithCancel(t.Context())
+		go func() {
+			for ctx.Err() == nil {
+				_, _ = l.work(ctx, false, 400)
+			}
+		}()
+		if took, _ := l.work(ctx, false, 11_000); took < 18*time.Second || took > 22*time.Second {
+			t.Errorf("ten seconds, and one more at a tenth of the pace, took %v", took)
+		}
+		stop()
+		time.Sleep(time.Second)
 	})
 }
 

@@ -11,8 +11,10 @@ const (
 )
 
 // Yield holds up background work while somebody waits for a replay.
-func (r *Runner) Yield() {
-	for r.isAwaited() && time.Duration(time.Now().UnixNano())%yieldPeriod >= yieldKeeps {
+func (r *Runner) Yield() { yieldWhile(r.isAwaited) }
+
+func yieldWhile(isWanted func() bool) {
+	for isWanted() && time.Duration(time.Now().UnixNano())%yieldPeriod >= yieldKeeps {
 		time.Sleep(2 * time.Millisecond)
 	}
 }
