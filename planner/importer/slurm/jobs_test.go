@@ -43,7 +43,7 @@ func TestRunningJobsKeepTheirNodesAndPendingOnesWait(t *testing.T) {
 		"7_2|main|RUNNING|@00:00|@00:00|@00:00|Unknown|03:00:00|n2|cpu=8,node=1|cpu=8,node=1",
 		"8|main|RUNNING|@01:00|@01:00|@01:00|Unknown|UNLIMITED|n1|cpu=1,node=1|cpu=8,node=1",
 		"9|main|PENDING|@00:30|Unknown|Unknown|Unknown|01:00:00|None assigned|cpu=1,node=1|"))
-	o.Has(planner.Workloads, "name job replicas gang duration selector host", "7_2,7,1,,10800s,partition=main,n2", "8,,1,,,partition=main,n1", "7_[2-8:2%1],7,3,,3600s,partition=main,")
+	o.Has(planner.Workloads, "name job replicas gang duration selector host", "7_2,7,1,,10800s,,n2", "8,,1,,,,n1", "7_[2-8:2%1],7,3,,3600s,,")
 	o.ran("7_[2-8:2%1]", 3*hour, 6*hour)
 	o.Says("held, or waiting", "never to end")
 	o.stands()
@@ -134,7 +134,7 @@ func TestQueuedJobsWaitOnlyForRoom(t *testing.T) {
 	run(t, twoNodes, contended).ran("2", 5*hour, 6*hour)
 	o := runWith(t, importer.Answers{"jobs": "queued", "tiers": "qos:high=online"}, twoNodes, contended)
 	o.ran("2", 2*hour, 3*hour)
-	o.Has(planner.Workloads, "tier selector", "offline,partition=main", "online,")
+	o.Has(planner.Workloads, "tier selector", "offline,", "online,")
 	o.Says("had waited 2h on average", "No node is in the partition fast")
 }
 
@@ -225,4 +225,11 @@ func TestTheSampleAsksForNodesAndThenImports(t *testing.T) {
 	}
 	run(t, string(text), strings.Replace(twoNodes, "n[1-2]", "pe2", 1)).
 		Has(planner.Workloads, "cpu_millicore memory_mib duration cpu_usage memory_usage", "2000,2200,12805s,0.05%,225Mi", "1000,500,17s,4.72%,1Mi")
+}
+
+func TestAJobSelectsItsPartitionOnlyIfThatLeavesOutANode(t *testing.T) {
+	job := func(id, partition string) string {
+		return id + "|a|" + partition + "|q|COMPLETED|@00:00|@00:00|@01:00|n1|cpu=1"
+	}
+	run(t, twoNodes+"n1|fast|8|16000|(null)|idle\n", jobHeader+sacct(job("1", "main"), job("2", "fast"))).Has(planner.Workloads, "selector", "", "partition=fast")
 }

@@ -108,7 +108,8 @@ func (p *part) hostCell() string {
 	return strings.Join(names, "|")
 }
 
-// selectors keeps a job to those of its partitions that some node is still in.
+// selectors keeps a job to those of its partitions that some node is still in. One that may run on
+// every node selects nothing, so that it may also run on the hosts that a what-if adds.
 func (c *cluster) selectors() func(partitions string) string {
 	exists, made := map[string]bool{}, map[string]string{}
 	for _, n := range c.nodes {
@@ -123,6 +124,10 @@ func (c *cluster) selectors() func(partitions string) string {
 			if selector = when(len(names) > 0, "partition="+strings.Join(names, "|")); selector == "" && partitions != "" {
 				c.Notef("No node is in the partition %.60s, so its jobs may run on any.", partitions)
 			}
+			isOutside := func(n *node) bool {
+				return !slices.ContainsFunc(names, func(name string) bool { return slices.Contains(n.partitions, name) })
+			}
+			selector = when(slices.ContainsFunc(c.nodes, isOutside), selector)
 			made[partitions] = selector
 		}
 		return selector
