@@ -13,12 +13,13 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-// excess is input that passes a limit: files to import, and changes to make to them if they are a plan.
+// excess is input that passes a limit: files to import, and what to do with them if they are a plan.
 type excess struct {
 	name, says string
 	format     string // blank for tables
 	files      func() map[string][]byte
 	changes    []string
+	sweep      []string // levers to vary in them
 }
 
 const smallHosts = "name,cpu_cores,memory_gib\nh,8,32\n"
@@ -164,6 +165,8 @@ var excesses = []excess{
 	{name: "GPUs a node", says: "64", format: "slurm", files: text("sinfo.txt", "NODELIST|CPUS|MEMORY|GRES\nn|8|1000|gpu:a100:9999999")},
 	{name: "calls a request", says: "limit of 100,000", files: beside("traffic.csv", "service,qps\ns0,1",
 		"workloads.csv", "name,cpu_cores,program\n"+numbered("s%[1]d,1,remote(s%[2]d) remote(s%[2]d)\n", 200)+"s200,1,local(1ms)")},
+	{name: "replays a question", says: "limit of 100,000 replays", files: beside(),
+		sweep: []string{"hosts/h/count=" + numbered("%[2]d,", 1000) + "0", "hosts/h/price=" + numbered("%[2]d,", 1000) + "0"}},
 	{name: "YAML aliases", says: "limit of 20 times", format: "kubernetes",
 		files: text("dump.yaml", "a0: &a0 [x]\n"+numbered("a%[2]d: &a%[2]d [*a%[1]d, *a%[1]d, *a%[1]d]\n", 60))},
 	{name: "a zip", says: "limit of 1 GB", files: flood{smallHosts, "h,8,32\n", 1100, ""}.zipped("hosts.csv")},

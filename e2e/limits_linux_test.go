@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"html"
 	"io"
@@ -51,6 +52,8 @@ func (x excess) byCommand(t testing.TB, memory uint64) *exec.Cmd {
 	}
 	if x.changes != nil {
 		args = []string{"run", folder, "--set", x.changes[0]}
+	} else if x.sweep != nil {
+		args = []string{"ask", "sweep", folder, "--vary", x.sweep[0], "--vary", x.sweep[1]}
 	}
 	var said bytes.Buffer
 	command := exec.CommandContext(t.Context(), binary, args...)
@@ -118,23 +121,37 @@ func isRefusal(status int) bool {
 }
 
 func (x excess) byPage(t testing.TB, v visitor) {
-	if x.changes == nil {
-		status, said := v.upload("/import", x)
-		x.expect(t, "the page", isRefusal(status), said)
-	} else {
-		status, said := v.send("GET", v.planFor(x)+"/overview?"+url.Values{"set": x.changes}.Encode(), "", nil)
-		x.expect(t, "the page", status < 500, said)
+	var status int
+	var said string
+	switch {
+	case x.changes != nil: // the workbench still opens, with the problem in place of results
+		status, said = v.send("GET", v.planFor(x)+"/overview?"+url.Values{"set": x.changes}.Encode(), "", nil)
+		x.expect(t, "the page", status < http.StatusInternalServerError, said)
+		return
+	case x.sweep != nil:
+		form := url.Values{"csrf": {v.csrf}, "question": {"sweep"}, "with.vary": x.sweep}
+		status, said = v.send("POST", v.planFor(x)+"/questions", "application/x-www-form-urlencoded", strings.NewReader(form.Encode()))
+	default:
+		status, said = v.upload("/import", x)
 	}
+	x.expect(t, "the page", isRefusal(status), said)
 }
 
 func (x excess) byAPI(t testing.TB, v visitor) {
-	if x.changes == nil {
-		status, said := v.upload("/api/v1/import", x)
-		x.expect(t, "the API", isRefusal(status), said)
-	} else {
-		status, said := v.send("POST", "/api/v1"+v.planFor(x)+"/verdict", "application/json", strings.NewReader(fmt.Sprintf(`{"changes": %q}`, x.changes)))
-		x.expect(t, "the API", isRefusal(status), said)
+	var status int
+	var said string
+	post := func(path, format string, list []string) {
+		status, said = v.send("POST", "/api/v1"+v.planFor(x)+path, "application/json", strings.NewReader(fmt.Sprintf(format, must(json.Marshal(list)))))
 	}
+	switch {
+	case x.changes != nil:
+		post("/verdict", `{"changes": %s}`, x.changes)
+	case x.sweep != nil:
+		post("/questions", `{"question": "sweep", "options": {"vary": %s}}`, x.sweep)
+	default:
+		status, said = v.upload("/api/v1/import", x)
+	}
+	x.expect(t, "the API", isRefusal(status), said)
 }
 
 func TestEveryLimitIsRefusedEverywhereInLittleMemory(t *testing.T) {

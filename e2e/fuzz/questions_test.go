@@ -78,6 +78,7 @@ func FuzzQuestions(f *testing.F) {
 			f.Add(uint8(i), usual[q.Name], uint8(j), o.Example+o.Default)
 		}
 	}
+	f.Add(uint8(1), usual["fit"], uint8(6), "\xff") // as a quota
 	f.Fuzz(func(t *testing.T, question uint8, query string, option uint8, value string) {
 		q := ask.Questions[int(question)%len(ask.Questions)]
 		options, _ := url.ParseQuery(query) // it keeps the pairs that are whole

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"headroom/planner"
 )
@@ -52,7 +53,9 @@ func newForm(q *Question, plan *planner.Plan, typed url.Values, today time.Time)
 	f := &form{question: q, plan: plan, typed: url.Values{}, today: today}
 	for _, name := range slices.Sorted(maps.Keys(typed)) {
 		for _, value := range typed[name] {
-			if value = strings.TrimSpace(value); value != "" {
+			if value = strings.TrimSpace(value); !utf8.ValidString(value) {
+				f.refuse(Option{Name: name}, value, "is not UTF-8 text")
+			} else if value != "" {
 				f.typed.Add(name, value)
 			}
 		}
