@@ -10,6 +10,7 @@ import (
 
 	"headroom/planner"
 	"headroom/planner/gpu"
+	"headroom/planner/importer/source"
 )
 
 const (
@@ -40,7 +41,7 @@ func profileOf(r core.ResourceName) string {
 	if size := strings.Index(name, "gb"); size >= 0 {
 		name = name[:size+len("gb")]
 	}
-	return when(isMIG, name)
+	return source.When(isMIG, name)
 }
 
 func computeSlicesOf(profile string) int64 {
@@ -73,7 +74,7 @@ func product(labels labelSet) (model, profile string, shared bool) {
 	if !single {
 		profile = labels.first("cloud.google.com/gke-gpu-partition-size")
 	}
-	return model, when(profile != "INVALID", profileOf(core.ResourceName(migPrefix+profile))), shared
+	return model, source.When(profile != "INVALID", profileOf(core.ResourceName(migPrefix+profile))), shared
 }
 
 // number is 0 unless one of the labels holds a count.

@@ -142,7 +142,7 @@ func (c *conversion) explain(pods []*pod) {
 	}
 	c.tiers.Explain(c.r, "workload", "a pod with requests or a priority above 0 is online, and any other is offline")
 	for _, s := range c.remarked {
-		text := fmt.Sprintf("%s (%s%s %.100s)", s.text, source.Count(s.count, s.thing), cmp.Or(when(s.count > 1, ", such as"), ":"), s.first)
+		text := fmt.Sprintf("%s (%s%s %.100s)", s.text, source.Count(s.count, s.thing), cmp.Or(source.When(s.count > 1, ", such as"), ":"), s.first)
 		if s.warns {
 			c.r.Warnings.Add(planner.Problem{Message: text})
 		} else {

@@ -74,7 +74,7 @@ func (c *conversion) addWorkloads(pods []*pod) {
 
 // nameWorkloads sorts them, and gives each its name and tier. A dot needs no escape in a what-if, as a slash would.
 func (c *conversion) nameWorkloads() {
-	rank := func(w *workload) string { return w.job + when(w.further, "~") + when(!w.perHost, "~") }
+	rank := func(w *workload) string { return w.job + source.When(w.further, "~") + source.When(!w.perHost, "~") }
 	slices.SortStableFunc(c.workloads, func(a, b *workload) int {
 		return cmp.Or(strings.Compare(a.namespace, b.namespace), strings.Compare(a.Name, b.Name), strings.Compare(a.Kind, b.Kind),
 			strings.Compare(rank(a), rank(b)), cmp.Compare(len(b.pods), len(a.pods)))
@@ -82,9 +82,9 @@ func (c *conversion) nameWorkloads() {
 	taken := map[string]int{}
 	for i, w := range c.workloads {
 		w.isMain = i == 0 || c.workloads[i-1].owner != w.owner
-		stem := when(c.env != "", c.env+".") + w.namespace + "." + w.Name
+		stem := source.When(c.env != "", c.env+".") + w.namespace + "." + w.Name
 		taken[stem]++
-		w.name = stem + when(taken[stem] > 1, "~"+strconv.Itoa(taken[stem]))
+		w.name = stem + source.When(taken[stem] > 1, "~"+strconv.Itoa(taken[stem]))
 
 		usual := planner.Online
 		if w.cpu == 0 && w.memory == 0 && w.gpu.milli == 0 && w.priority <= 0 {
@@ -129,20 +129,20 @@ func (c *conversion) workloadRows() *source.Rows {
 		}
 		burstable := t.cpuLimit == 0 || t.cpuLimit > t.cpu
 		least, most := w.autoscaler.bounds()
-		rows.Add(w.name, when(!w.perHost, strconv.Itoa(len(w.pods))), when(w.perHost, "yes"), when(w.autoscaler != nil, w.curveName()),
-			w.namespace, c.env, c.pool, w.tier.String(), unlessZero(int64(t.priority)), when(w.neverPreempts || slices.ContainsFunc(w.pods, (*pod).isStuck), "no"),
-			planner.CPU.Cell(t.cpu), planner.Memory.Cell(t.memory), when(w.gpu.profile == "" && w.gpu.milli > 0, planner.GPU.Cell(w.gpu.milli)), w.gpu.profile, w.gpu.model,
-			cmp.Or(when(burstable, "yes"), "no"), when(burstable, limitCell(t.cpuLimit)), limitCell(t.memoryLimit), when(!w.further, c.memoryUsage(w)),
-			when(w.job != "", source.Seconds(w.start.Seconds())), when(w.job != "", source.Seconds(w.duration.Seconds())), w.job,
-			selector.String(), t.tolerations.String(), when(t.onePerHost, "1"), when(divided[t.spread], t.spread.String()), skewCell(t.skews),
-			w.namespace, when(!w.further, w.Name), w.Kind, t.priorityClass, unlessZero(int64(least)), unlessZero(int64(most)), w.hostCell())
+		rows.Add(w.name, source.When(!w.perHost, strconv.Itoa(len(w.pods))), source.When(w.perHost, "yes"), source.When(w.autoscaler != nil, w.curveName()),
+			w.namespace, c.env, c.pool, w.tier.String(), unlessZero(int64(t.priority)), source.When(w.neverPreempts || slices.ContainsFunc(w.pods, (*pod).isStuck), "no"),
+			planner.CPU.Cell(t.cpu), planner.Memory.Cell(t.memory), source.When(w.gpu.profile == "" && w.gpu.milli > 0, planner.GPU.Cell(w.gpu.milli)), w.gpu.profile, w.gpu.model,
+			cmp.Or(source.When(burstable, "yes"), "no"), source.When(burstable, limitCell(t.cpuLimit)), limitCell(t.memoryLimit), source.When(!w.further, c.memoryUsage(w)),
+			source.When(w.job != "", source.Seconds(w.start.Seconds())), source.When(w.job != "", source.Seconds(w.duration.Seconds())), w.job,
+			selector.String(), t.tolerations.String(), source.When(t.onePerHost, "1"), source.When(divided[t.spread], t.spread.String()), skewCell(t.skews),
+			w.namespace, source.When(!w.further, w.Name), w.Kind, t.priorityClass, unlessZero(int64(least)), unlessZero(int64(most)), w.hostCell())
 	}
 	return rows
 }
 
 // limitCell leaves out a limit that no host could reach. A 1 would be read as "yes".
 func limitCell(limit int64) string {
-	return when(limit > 0 && limit < 1e9, strconv.FormatInt(max(2, limit), 10))
+	return source.When(limit > 0 && limit < 1e9, strconv.FormatInt(max(2, limit), 10))
 }
 
 func (w *workload) hostCell() string {
@@ -184,7 +184,7 @@ func (c *conversion) memoryUsage(w *workload) string {
 			most = min(most, h.mostUse)
 		}
 	}
-	return when(most < 1, "~"+source.Decimal(math.Floor(1000*most)/10)+"%")
+	return source.When(most < 1, "~"+source.Decimal(math.Floor(1000*most)/10)+"%")
 }
 
 // heldToItsHosts keeps a per_host workload off the hosts on which it has no pod today. Its pods do

@@ -116,7 +116,7 @@ func (e *estate) poolRows() *source.Rows {
 		}
 		threshold := ""
 		if c.drs && c.threshold() > usualThreshold {
-			threshold = whole(c.threshold()) + "%"
+			threshold = source.Digits(c.threshold()) + "%"
 		}
 		rows.Add(c.title, source.Decimal(ratio[ofCPU]), source.Decimal(ratio[ofMemory]), policy, "no", yesOrNo(c.drs), threshold, yesOrNo(c.ha))
 		if ratio != [2]float64{1, 1} && len(listed) < mostListed {

@@ -175,8 +175,6 @@ func (e *estate) explainHosts() {
 	}
 }
 
-func whole(n int64) string { return strconv.FormatInt(n, 10) }
-
 func (e *estate) hostRows() *source.Rows {
 	rows := source.NewRows(planner.Hosts, "name pool cpu_millicore memory_mib zone rack state")
 	for _, h := range e.hosts {
@@ -184,7 +182,7 @@ func (e *estate) hostRows() *source.Rows {
 		if !h.isForSale() {
 			state = planner.Decommissioning
 		}
-		rows.Add(h.title, h.cluster.title, whole(h.size[ofCPU]), whole(h.size[ofMemory]), h.datacenter, h.faultDomain, state.String())
+		rows.Add(h.title, h.cluster.title, source.Digits(h.size[ofCPU]), source.Digits(h.size[ofMemory]), h.datacenter, h.faultDomain, state.String())
 	}
 	return rows
 }

@@ -100,5 +100,5 @@ func (v *vm) usageCell(kind int) string {
 	if v.assumed[kind] {
 		return source.AssumedShare(v.use[kind], float64(v.size[kind]))
 	}
-	return whole(int64(v.use[kind]+1e-6)) + [2]string{"m", "Mi"}[kind]
+	return source.Digits(int64(v.use[kind]+1e-6)) + [2]string{"m", "Mi"}[kind]
 }

@@ -152,7 +152,7 @@ func (e *estate) workloadRows() *source.Rows {
 		if v.host != nil {
 			home = v.host.title
 		}
-		rows.Add(v.title, v.cluster.title, tier.String(), strconv.Itoa(v.priority), whole(v.size[ofCPU]), whole(v.size[ofMemory]),
+		rows.Add(v.title, v.cluster.title, tier.String(), strconv.Itoa(v.priority), source.Digits(v.size[ofCPU]), source.Digits(v.size[ofMemory]),
 			v.usageCell(ofCPU), v.usageCell(ofMemory), home, v.folder)
 	}
 	e.tiers.Explain(e.Reading, "VM", "every VM is online")

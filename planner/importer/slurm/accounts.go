@@ -113,7 +113,7 @@ func (c *cluster) settleAccounts() *source.Rows {
 	}
 	if len(names) > 0 {
 		c.Notef("Accounts are products. Of %s, the %d with a GrpTRES have a quota%s.", source.Count(len(names), "account"), capped,
-			when(c.accounts.hasParents, ", which the accounts below them share")+when(!c.accounts.hasParents, "; without ParentName, it does not cover the accounts below them"))
+			source.When(c.accounts.hasParents, ", which the accounts below them share")+source.When(!c.accounts.hasParents, "; without ParentName, it does not cover the accounts below them"))
 	}
 	if nested > 0 {
 		c.Notef("Quotas do not nest, so what runs in %s with a limit below another does not count against the upper one.", source.Count(nested, "account"))

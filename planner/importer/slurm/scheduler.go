@@ -176,7 +176,7 @@ func (c *cluster) poolRows(load [2]float64) *source.Rows {
 		set("preemption", "no", config.preemptType != "")
 	}
 	if isNew || config != (scheduler{}).config {
-		c.Notef("The queue is %s, and jobs go %s%s. %s.", queue, placing, when(config.scheduler == "", "; scontrol show config would tell if not"), how)
+		c.Notef("The queue is %s, and jobs go %s%s. %s.", queue, placing, source.When(config.scheduler == "", "; scontrol show config would tell if not"), how)
 	} else if preempts {
 		c.Notef("%s.", how)
 	}

@@ -32,14 +32,7 @@ func blankAt(usual, n int64) string {
 	if n == usual {
 		return ""
 	}
-	return whole(n)
-}
-
-func when(holds bool, cell string) string {
-	if holds {
-		return cell
-	}
-	return ""
+	return source.Digits(n)
 }
 
 func (c *cluster) columns() []column {
@@ -51,30 +44,34 @@ func (c *cluster) columns() []column {
 		{"tier", func(w workload) string { return w.tier.String() }},
 		{"priority", func(w workload) string { return blankAt(0, c.scheduler.rank(w.job)) }},
 		// What was pending at the export had preempted nothing.
-		{"preempts", func(w workload) string { return when(c.scheduler.preemptive && !c.queued && w.nodes == nil, "no") }},
+		{"preempts", func(w workload) string {
+			return source.When(c.scheduler.preemptive && !c.queued && w.nodes == nil, "no")
+		}},
 		{"product", func(w workload) string { return c.accounts.productOf(w.account) }},
 		{"job", func(w workload) string {
-			group := cmp.Or(w.family(), when(len(w.parts) > 1, w.id))
-			return when(group != "", c.prefix+group)
+			group := cmp.Or(w.family(), source.When(len(w.parts) > 1, w.id))
+			return source.When(group != "", c.prefix+group)
 		}},
 		{"replicas", func(w workload) string { return strconv.Itoa(w.replicas) }},
-		{"gang", func(w workload) string { return when(isGang(w), "yes") }},
-		{"max_per_host", func(w workload) string { return when(isGang(w) && w.totalReplicas() == int(w.holds.nodes), "1") }},
-		{"cpu_millicore", func(w workload) string { return whole(w.cpu) }},
+		{"gang", func(w workload) string { return source.When(isGang(w), "yes") }},
+		{"max_per_host", func(w workload) string { return source.When(isGang(w) && w.totalReplicas() == int(w.holds.nodes), "1") }},
+		{"cpu_millicore", func(w workload) string { return source.Digits(w.cpu) }},
 		{"memory_mib", func(w workload) string { return blankAt(0, w.memory) }},
-		{"gpus", func(w workload) string { return when(w.gpu > 0, planner.GPU.Cell(w.gpu)) }},
+		{"gpus", func(w workload) string { return source.When(w.gpu > 0, planner.GPU.Cell(w.gpu)) }},
 		{"gpu_models", func(w workload) string { return w.models }},
 		{"gpu_profile", func(w workload) string { return w.profile }},
-		{"start", func(w workload) string { return when(c.due(w.job) > 0, dateCell(c.due(w.job))) }},
-		{"duration", func(w workload) string { return when(w.work() > 0, whole(w.work())+"s") }},
+		{"start", func(w workload) string { return source.When(c.due(w.job) > 0, dateCell(c.due(w.job))) }},
+		{"duration", func(w workload) string { return source.When(w.work() > 0, source.Digits(w.work())+"s") }},
 		{"cpu_usage", func(w workload) string { return w.usageCell(ofCPU) }},
 		{"memory_usage", func(w workload) string { return w.usageCell(ofMemory) }},
 		{"selector", func(w workload) string { return selectors(w.partition) }},
-		{"host", func(w workload) string { return when(!c.queued || !c.history.given, w.hostCell()) }},
-		{"account", func(w workload) string { return when(c.accounts.productOf(w.account) != w.account, w.account) }},
+		{"host", func(w workload) string { return source.When(!c.queued || !c.history.given, w.hostCell()) }},
+		{"account", func(w workload) string { return source.When(c.accounts.productOf(w.account) != w.account, w.account) }},
 		{"qos", func(w workload) string { return w.qos }},
 		{stateColumn, func(w workload) string { return w.state }},
-		{"slurm_wait_s", func(w workload) string { return when(w.submit > 0 && w.start > 0, whole(max(0, w.start-w.submit))) }},
+		{"slurm_wait_s", func(w workload) string {
+			return source.When(w.submit > 0 && w.start > 0, source.Digits(max(0, w.start-w.submit)))
+		}},
 	}
 }
 
@@ -89,13 +86,13 @@ func (j *job) totalReplicas() (replicas int) {
 func (w workload) usageCell(kind int) string {
 	switch {
 	case kind == ofMemory && w.memory == 0:
-		return when(w.phase == ended && w.usedMemory > 0, whole(int64(math.Ceil(w.usedMemory)))+"Mi")
+		return source.When(w.phase == ended && w.usedMemory > 0, source.Digits(int64(math.Ceil(w.usedMemory)))+"Mi")
 	case w.use[kind] == 0 && w.squeeze[kind] == 0:
 		return ""
 	case w.use[kind] == 0:
 		return source.AssumedShare(w.used(kind), w.amounts()[kind])
 	case kind == ofMemory:
-		return whole(max(1, int64(w.used(kind)+1e-6))) + "Mi"
+		return source.Digits(max(1, int64(w.used(kind)+1e-6))) + "Mi"
 	}
 	return source.Share(w.used(kind), float64(w.cpu))
 }
@@ -121,13 +118,13 @@ func (c *cluster) selectors() func(partitions string) string {
 		selector, known := made[partitions]
 		if !known {
 			names := slices.DeleteFunc(withNames(nil, partitions), func(name string) bool { return !exists[name] })
-			if selector = when(len(names) > 0, "partition="+strings.Join(names, "|")); selector == "" && partitions != "" {
+			if selector = source.When(len(names) > 0, "partition="+strings.Join(names, "|")); selector == "" && partitions != "" {
 				c.Notef("No node is in the partition %.60s, so its jobs may run on any.", partitions)
 			}
 			isOutside := func(n *node) bool {
 				return !slices.ContainsFunc(names, func(name string) bool { return slices.Contains(n.partitions, name) })
 			}
-			selector = when(slices.ContainsFunc(c.nodes, isOutside), selector)
+			selector = source.When(slices.ContainsFunc(c.nodes, isOutside), selector)
 			made[partitions] = selector
 		}
 		return selector

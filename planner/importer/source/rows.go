@@ -40,6 +40,17 @@ func BookOf(all ...*Rows) (book planner.Book) {
 	return book
 }
 
+// When is the cell if something holds, and otherwise blank.
+func When(holds bool, cell string) string {
+	if holds {
+		return cell
+	}
+	return ""
+}
+
+// Digits writes a whole number as a cell.
+func Digits(n int64) string { return strconv.FormatInt(n, 10) }
+
 // Decimal writes a number to the nine figures beyond which only rounding errors lie.
 func Decimal(x float64) string {
 	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 9, 64), 64)

@@ -27,7 +27,7 @@ func (c *cluster) metricRows() *source.Rows {
 			c.Refuse(planner.Problem{File: c.replies.metricsFile, Value: name, Message: "is not a number"})
 		}
 		if value = value.or(ofGPUs[name]); value.given {
-			rows.Add(name, whole(value.whole()), at)
+			rows.Add(name, source.Digits(value.whole()), at)
 			kept++
 		}
 	}

@@ -158,7 +158,7 @@ func (c *cluster) readFairQueue(j *queueJSON, ceiling size) {
 	if len(children) == 0 {
 		q := &queue{path: belowRoot(j.QueueName), ceiling: ceiling, used: j.UsedResources.size(), containers: j.containers()}
 		if least := j.MinResources.size(); least != (size{}) {
-			q.guarantee = whole(least[memory]) + " MiB and " + whole(least[vcores]) + " vcores"
+			q.guarantee = source.Digits(least[memory]) + " MiB and " + source.Digits(least[vcores]) + " vcores"
 		}
 		c.queues = append(c.queues, q)
 	}

@@ -3,7 +3,8 @@ package yarn
 import (
 	"cmp"
 	"slices"
-	"strconv"
+
+	"headroom/planner/importer/source"
 )
 
 // size is MiB, vcores and GPUs, all whole.
@@ -32,10 +33,8 @@ func largestFirst(a, b size) int { return slices.Compare(b[:], a[:]) }
 
 // cells writes it for the columns cpu_millicore, memory_mib and gpus.
 func (s size) cells() []string {
-	return []string{whole(s[vcores] * 1000), whole(s[memory]), whole(s[gpus])}
+	return []string{source.Digits(s[vcores] * 1000), source.Digits(s[memory]), source.Digits(s[gpus])}
 }
-
-func whole(n int64) string { return strconv.FormatInt(n, 10) }
 
 // Containers are granted memory in steps, which this is the smallest usual one of.
 const memoryStep = 512

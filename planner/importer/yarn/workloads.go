@@ -190,7 +190,7 @@ func (c *cluster) workloadRows(workloads []*workload) *source.Rows {
 		for j, n := range w.hosts {
 			hosts[j] = n.name
 		}
-		rows.Add(slices.Concat([]string{name, whole(w.replicas()), w.product, pool, tier.String(), whole(a.priority)}, request,
+		rows.Add(slices.Concat([]string{name, source.Digits(w.replicas()), w.product, pool, tier.String(), source.Digits(a.priority)}, request,
 			[]string{cpuUse, memoryUse, "yes", c.selector(w.partition), start, duration, strings.Join(hosts, "|"), a.name, a.kind, a.user})...)
 	}
 	if c.tiers.Explain(c.Reading, "workload", "every app is offline"); measured {
