@@ -16,7 +16,7 @@ import (
 )
 
 // oddText starts every name. Its braces are those that chart libraries fill in.
-const oddText = "=<b id=injected>{a}{b|c}'\"&amp;/*:%,\\\x1b\n\u202e主机\u202c</script><img src=x onerror=alert(1)>"
+const oddText = "=<b id=injected>{a}{b|c}'\"&amp;/*:%,\\\x1b\u202e主机\u202c</script><img src=x onerror=alert(1)>"
 
 // oddPlan has evictions, a service, a job, a quota and GPUs, so that every page has something to draw.
 func oddPlan(t *testing.T) string {
@@ -24,7 +24,7 @@ func oddPlan(t *testing.T) string {
 	long := n(strings.Repeat("W", 300))
 	book := planner.NewBook(
 		planner.NewTable(planner.Hosts, []string{"name", "count", "pool", "zone", "rack", "cpu_millicore", "memory_mib", "gpus", "gpu_model", "price", n("notes")},
-			[]string{n("h"), "2", n("p"), n("z"), n("r"), "8000", "8192", "1", strings.ReplaceAll(n("g"), "|", ""), "900", n("")},
+			[]string{n("h\nh"), "2", n("p"), n("z"), n("r"), "8000", "8192", "1", strings.ReplaceAll(n("g"), "|", ""), "900", n("")},
 			[]string{long, "1", n("p"), n("y"), n("q"), "8000", "8192", "0", "", "900", n("")}),
 		planner.NewTable(planner.Pools, []string{"name", "cpu_ratio"}, []string{n("p"), "2"}),
 		planner.NewTable(planner.Quotas, []string{"product", "env", "cpu_millicore"}, []string{n("shop"), n("prod"), "90000"}),
@@ -34,10 +34,10 @@ func oddPlan(t *testing.T) string {
 			strings.Fields("name replicas product env tier cpu_millicore gpus curve sensitivity membw_gbps program job duration after"),
 			[]string{n("api"), "2", n("shop"), n("prod"), "online", "6000", "0.5", n("c"), n("s"), "", "local(9ms) remote(" + planner.StepArgument(long) + ")", "", "", ""},
 			[]string{long, "1", n("shop"), n("prod"), "online", "6000", "", "", "", "", "local(5ms)", "", "", ""},
-			[]string{n("read"), "6", n("shop"), n("prod"), "offline", "4000", "", "", "", "20", "", n("j"), "3h", ""},
-			[]string{n("write"), "1", n("shop"), n("prod"), "offline", "1000", "", "", "", "", "", n("j"), "1m", planner.ListItem(n("read"))}),
+			[]string{n("re\nad"), "6", n("shop"), n("prod"), "offline", "4000", "", "", "", "20", "", n("j\nj"), "3h", ""},
+			[]string{n("write"), "1", n("shop"), n("prod"), "offline", "1000", "", "", "", "", "", n("j\nj"), "1m", planner.ListItem(n("re\nad"))}),
 		planner.NewTable(planner.TrafficTable, []string{"name", "service", "qps", "latency_target"}, []string{n("t"), n("api"), "0.05", "10ms"}),
-		planner.NewTable(planner.Events, []string{"name", "time", "until", "hosts"}, []string{n("e"), "1h", "90m", planner.ListItem(n("h") + "-1")}),
+		planner.NewTable(planner.Events, []string{"name", "time", "until", "hosts"}, []string{n("e"), "1h", "90m", planner.ListItem(n("h\nh") + "-1")}),
 		planner.NewTable(planner.SettingsTable, []string{"name", "value"}, []string{"horizon", "12h"}))
 	path := filepath.Join(t.TempDir(), "plan.zip")
 	file := must(os.Create(path))
@@ -124,13 +124,16 @@ func TestOddNamesStayTextOnEveryPage(t *testing.T) {
 			setTimeout(() => document.querySelector(form + " [name^=with]").form.requestSubmit());
 			return true;
 		}`, "#ask-"+q.Name, toldTo[q.Name]))
-		b.await(`() => /questions\/\d/.test(location.pathname)`)
+		b.await(`() => /questions\/\d/.test(location.pathname) || !!document.querySelector(".questions [role=alert]")`)
+		if refusal := b.text(".questions [role=alert]"); refusal != "" {
+			t.Errorf("%s is refused: %s", q.Name, refusal)
+		}
 		b.inspect()
 	}
 }
 
 var toldTo = map[string]map[string]string{
-	"fit": {"cpu": "1"}, "runway": {"growth": "5%/month"}, "risk": {"runs": "5"}, "sweep": {"vary": "hosts/*/count+=0,1"},
+	"fit": {"like": oddText + "api"}, "runway": {"growth": "5%/month"}, "risk": {"runs": "5"}, "sweep": {"vary": "hosts/*/count+=0,1"},
 	"forecast": {"earlier": "1", "growth": "5%/month", "elapsed": "13w"},
 }
 
