@@ -192,5 +192,5 @@ var floods = []excess{
 	{name: "gzipped YARN", says: "limit", format: "yarn", files: flood{`{"nodes":{"node":[`, "{},", 1000, "{}]}}"}.gzipped("nodes.json.gz")},
 	{name: "gzipped Slurm", says: "limit", format: "slurm", files: flood{sinfo, "n|8|1000\n", 1100, ""}.gzipped("sinfo.txt.gz")},
 	// This is last, as a child's peak memory starts from its parent's, which holds the upload.
-	{name: "an upload", says: "limit", files: only("hosts.csv", func() []byte { return []byte(smallHosts + strings.Repeat("h,8,32\n", 40<<20)) })},
+	{name: "an upload", says: "limit of 10,000,000 lines|up to 256 MB", files: only("hosts.csv", func() []byte { return []byte(smallHosts + strings.Repeat("h,8,32\n", 40<<20)) })},
 }

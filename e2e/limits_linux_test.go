@@ -38,7 +38,7 @@ func spent(process *exec.Cmd) (cpuSeconds, peakMiB float64) {
 
 func (x excess) expect(t testing.TB, where string, isRefusal bool, said string) {
 	t.Helper()
-	if !isRefusal || !strings.Contains(said, x.says) {
+	if !isRefusal || !regexp.MustCompile(x.says).MatchString(said) {
 		t.Errorf("%s did not refuse %s with %q: %.600s", where, x.name, x.says, said)
 	}
 }
