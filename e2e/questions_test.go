@@ -41,6 +41,7 @@ func TestAQuestionIsWatchedAnsweredOpenedAndShared(t *testing.T) {
 
 	b.press("#next", "Open as a what-if")
 	b.see("#what-if", "Workloads with pool gpu: replicas up")
+	b.see("#verdict", "miss their SLA") // the changes show while the replay is still under way
 	figures := b.text("#verdict, #tiles, #pools table")
 	b.press("#what-if", "Share")
 	b.press("#what-if", "Make the link")
@@ -49,6 +50,7 @@ func TestAQuestionIsWatchedAnsweredOpenedAndShared(t *testing.T) {
 	reader := newTab(site)
 	reader.open(must(evaluate[string](b, `() => document.getElementById("secret").value`)))
 	reader.see("#shared", "Workloads with pool gpu: replicas up")
+	reader.see("#verdict", "miss their SLA")
 	if got := reader.text("#verdict, #tiles, #pools table"); got != figures {
 		t.Errorf("the reader sees\n%s\nand the sender saw\n%s", got, figures)
 	}
