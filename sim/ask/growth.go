@@ -137,6 +137,7 @@ func (g growth) workBy(factor decimal.Decimal) (changes []planner.Change) {
 		inPool := growth{g.plan, []int{pool}, g.in}
 		for _, column := range inPool.columns() {
 			scale(planner.Workloads, "pool="+planner.EscapeName(g.plan.Pools[pool].Name), column)
+			changes = append(changes, inPool.keepWhatTrafficScales(column)...)
 		}
 	}
 	var entries []string
@@ -153,6 +154,20 @@ func (g growth) workBy(factor decimal.Decimal) (changes []planner.Change) {
 	}
 	for _, entry := range entries {
 		scale(planner.TrafficTable, entry, "qps")
+	}
+	return changes
+}
+
+// keepWhatTrafficScales puts back the use of services whose load comes from their calls, or it would grow twice.
+func (g growth) keepWhatTrafficScales(column string) (changes []planner.Change) {
+	for _, k := range []planner.Kind{planner.Network, planner.GPU} {
+		for i := 0; i < len(g.plan.Workloads) && column == k.Stem()+"_usage"; i++ {
+			w := &g.plan.Workloads[i]
+			ownCurve := k == planner.Network && w.NetworkCurve != planner.None || k == planner.GPU && w.GPUCurve != planner.None
+			if g.grows(w) && w.Answers() && w.Use(k) > 0 && !ownCurve {
+				changes = append(changes, planner.SetCell(planner.Workloads, column, g.plan.Book.Table(planner.Workloads).Cell(i, column), w.Name))
+			}
+		}
 	}
 	return changes
 }

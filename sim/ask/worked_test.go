@@ -389,3 +389,13 @@ func TestBadOptionsAreRefusedByName(t *testing.T) {
 		}
 	}
 }
+
+func TestLoadThatComesFromTrafficGrowsOnlyOnce(t *testing.T) {
+	// 100 calls of 10 ms are one core of four, so the service wants a quarter of its 400 Mbps.
+	plan := planOf(t, "hosts: name,cpu_millicore,memory_mib,network_mbps; h,10000,8192,10000", pool("tolerate=none max_utilization=20%"),
+		"workloads: name,cpu_millicore,network_mbps,program; api,4000,400,local(10ms)", "traffic: service,qps; api,100", "settings: name,value; horizon,1m")
+	p := answerTo[*report.Runway](t, plan, "runway", "growth=5%/month", "grow=load").Pools[0]
+	if wanted := *replay(t, whatIf(t, plan, p.Changes...)).Pools[0].Network.MeanWanted; p.Growth != 2 || !near(wanted, 200) {
+		t.Errorf("at %v times the load it wants %v Mbps", p.Growth, wanted)
+	}
+}
