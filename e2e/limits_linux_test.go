@@ -78,7 +78,9 @@ func cappedServer(t testing.TB, memory uint64) visitor {
 	site := newServer(t)
 	capMemory(site.process, memory)
 	v := visitor{client: &http.Client{Jar: must(cookiejar.New(nil))}}
-	must(0, must(v.client.PostForm(site.nextAddress(), url.Values{"name": {"owner"}, "password": {password}})).Body.Close())
+	welcomed, err := v.client.PostForm(site.nextAddress(), url.Values{"name": {"owner"}, "password": {password}})
+	must(0, err)
+	must(0, welcomed.Body.Close())
 	v.caller = site.caller()
 	_, page := v.send("GET", "/", "", nil)
 	v.csrf = csrfField.FindStringSubmatch(page)[1]

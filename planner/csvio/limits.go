@@ -17,19 +17,19 @@ const (
 // checkedText decodes a table, which may be nil if it is unknown. A count of its lines and separators
 // comes first, as a short cell takes many times its size once it is read.
 func (f File) checkedText(schema *planner.Schema) ([]byte, planner.Problems) {
-	refuse := func(format string, limit int64) ([]byte, planner.Problems) {
-		return nil, planner.Problems{{File: f.Name, Message: fmt.Sprintf(format, planner.Grouped(limit))}}
+	refuse := func(format string, limit int64) planner.Problems {
+		return planner.Problems{{File: f.Name, Message: fmt.Sprintf(format, planner.Grouped(limit))}}
 	}
 	most := mostLines
 	if schema == nil || schema == planner.Curves {
 		most = mostCurveLines
 	}
 	if max(bytes.Count(f.Data, []byte("\n")), bytes.Count(f.Data, []byte("\r"))) > most {
-		return refuse("has more than the limit of %s lines", int64(most))
+		return nil, refuse("has more than the limit of %s lines", int64(most))
 	}
 	for line := range bytes.Lines(f.Data) {
 		if len(line) > mostColumns && isTooWide(line) {
-			return refuse("has a row of more than the limit of %s cells", mostColumns)
+			return nil, refuse("has a row of more than the limit of %s cells", mostColumns)
 		}
 	}
 	text, err := decode(f.Data)
