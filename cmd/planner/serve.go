@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -132,11 +133,12 @@ func (c serveCommand) trustedProxies() ([]*net.IPNet, error) {
 
 // memoryOfMachine is the container's limit, if there is one and it is less.
 func memoryOfMachine() (uint64, error) {
-	machine, err := memlimit.FromSystem()
-	if container, unknown := memlimit.FromCgroup(); unknown == nil && (err != nil || container < machine) {
-		return container, nil
+	container, unknown := memlimit.FromCgroup()
+	if unknown != nil {
+		return memlimit.FromSystem()
 	}
-	return machine, err
+	machine, _ := memlimit.FromSystem() // 0 if it is unknown
+	return min(container, cmp.Or(machine, container)), nil
 }
 
 func addDemoIfNew(ctx context.Context, db *store.Store) error {

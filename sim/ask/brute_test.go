@@ -3,6 +3,7 @@ package ask_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -113,8 +114,9 @@ func TestRunwayEndsWhereSafetyDoes(t *testing.T) {
 		plan := roomy(t)
 		p := answerTo[*report.Runway](t, plan, "runway", "growth=10%/month").Pools[0]
 		last := whatIf(t, plan, p.Changes...)
-		next := whatIf(t, plan, fmt.Sprintf("workloads/*/replicas*=%.6f", (float64(last.Replicas)+0.999)/float64(plan.Replicas)))
-		if p.SafeToday != isSafe(t, plan) || p.SafeToday && (!isSafe(t, last) || isSafe(t, next)) {
+		unsafe := p.Tried[slices.IndexFunc(p.Tried, func(t report.Tried) bool { return !t.Safe })]
+		oneMore := p.Rate.DaysTo(p.Growth + 1/float64(plan.Replicas))
+		if p.SafeToday != isSafe(t, plan) || p.SafeToday && (!isSafe(t, last) || !near(unsafe.At, oneMore) || isSafe(t, whatIf(t, plan, unsafe.Changes...))) {
 			t.Fatalf("it is said to be safe today (%v) and up to %d replicas: %+v", p.SafeToday, last.Replicas, p.Bound)
 		}
 	})

@@ -129,7 +129,8 @@ func (b *buying) forPool(ctx context.Context, q *inquiry, pool int, others []str
 		needed := s.best
 		if month < b.months {
 			earlier := newShopping(q, pool, slices.Concat(b.changesIn(month), others))
-			earlier.least, earlier.most, earlier.budget = owned, s.best, max(8, s.allowed/8)
+			earlier.least, earlier.most, earlier.allowed = owned, s.best, max(6, s.allowed/30)
+			earlier.budget = earlier.allowed
 			if err := earlier.findCheapest(ctx); err != nil {
 				return answer, err
 			} else if earlier.best != nil {

@@ -73,6 +73,8 @@ func readFitting(f *form) *fitting {
 			f.refuse(likeOption, name, "is no workload of the plan%s", planner.DidYouMean(name, slices.Values(names)))
 		case f.plan.Workloads[i].PerHost:
 			f.refuse(likeOption, name, "is per_host, so its replicas follow the hosts")
+		case f.plan.Workloads[i].InVM():
+			f.refuse(likeOption, name, "runs inside a VM and takes no place of its own; ask about the VM")
 		case f.plan.Workloads[i].Start >= f.plan.Settings.Horizon:
 			f.refuse(likeOption, name, "does not start within the horizon, so no replay would place it; set a longer one")
 		case slices.Contains(fit.added, i):

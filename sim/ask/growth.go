@@ -139,6 +139,7 @@ func (g growth) workBy(factor decimal.Decimal) (changes []planner.Change) {
 			scale(planner.Workloads, "pool="+planner.EscapeName(g.plan.Pools[pool].Name), column)
 			changes = append(changes, inPool.keepWhatTrafficScales(column)...)
 		}
+		changes = append(changes, inPool.roundLumps(factor)...)
 	}
 	var entries []string
 	rows := 0

@@ -34,7 +34,7 @@ type shopping struct {
 const mostModels = 12
 
 func newShopping(q *inquiry, pool int, base []string) *shopping {
-	s := &shopping{inquiry: q, pool: pool, base: base, tried: map[string]bool{}, allowed: max(12, min(400_000/q.size(pool), 1500))}
+	s := &shopping{inquiry: q, pool: pool, base: base, tried: map[string]bool{}, allowed: max(12, min(200_000/q.size(pool), 1500))}
 	s.models = q.plan.Models(pool)
 	s.keepBestValue()
 	s.budget, s.least, s.most = s.allowed, make(basket, len(s.models)), slices.Repeat(basket{planner.MaxHosts}, len(s.models))

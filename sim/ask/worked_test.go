@@ -399,3 +399,14 @@ func TestLoadThatComesFromTrafficGrowsOnlyOnce(t *testing.T) {
 		t.Errorf("at %v times the load it wants %v Mbps", p.Growth, wanted)
 	}
 }
+
+func TestALargeReplicaGrowsTheSameWhereverItsRowIs(t *testing.T) {
+	const header, train, web = "workloads: name,replicas,cpu_millicore,gpus,cpu_usage", "; train,1,1000,8,50%", "; web,100,1000,0,50%"
+	for _, workloads := range []string{header + train + web, header + web + train} {
+		plan := planOf(t, "hosts: name,count,cpu_millicore,memory_mib,gpus; c,10,32000,1024,0; g,1,32000,1024,8", pool("tolerate=none"), workloads)
+		// The one GPU host holds train until it rounds to two replicas, at 1.5 times. The last step below that is 151 of 101.
+		if p := answerTo[*report.Runway](t, plan, "runway", "growth=4%/month").Pools[0]; !near(p.Growth, 151.0/101) || *p.Limit != "gpu_milli" {
+			t.Errorf("it grows to %v times, and is then short of %s", p.Growth, *p.Limit)
+		}
+	}
+}
