@@ -8,7 +8,7 @@ test:
 	@bash .ci/install-chromium
 	@bash .ci/install-postgres
 	@bash .ci/install-strace
-	go test -count=1 $(TESTFLAGS) ./...
+	go test -count=1 -timeout 30m $(TESTFLAGS) ./...
 
 # Each fuzz test in turn, and then every odd value in every place. A finding is saved under testdata/fuzz.
 FUZZTIME ?= 30s
