@@ -65,28 +65,32 @@ func (s *shopping) fewestOnPaper(l line) int {
 	return sort.Search(planner.MaxHosts, func(hosts int) bool { return s.paper.slack(l(hosts)) >= 1 })
 }
 
-// cutAlong bisects a line, nil for the best basket's own, between what paper needs and what is cheaper than the best.
+// cutAlong narrows down a line, nil for the best basket's own, between what paper needs and what is cheaper than the best.
 func (s *shopping) cutAlong(ctx context.Context, l line) error {
 	if l == nil {
 		l = s.mixOfBest()
 	}
 	whole := l(planner.MaxHosts)
 	low, high := s.fewestOnPaper(l), sort.Search(planner.MaxHosts, func(hosts int) bool { return !s.isCheaper(l(hosts)) || hosts > 0 && slices.Equal(l(hosts-1), whole) })-1
-	// The first trial is the dearest, as a line that fails there is done with. The second is the cheapest, as paper is often right.
-	for hosts, round := high, 0; low <= high; round++ {
-		b := l(hosts)
-		if !s.tried[b.key()] {
-			if _, err := s.try(ctx, b); err != nil {
-				return err
+	// It tries two at a time, for two cores. It begins with the ends: a line that fails at its dearest is done with, and paper is often right.
+	for probes := []int{low, high}; low <= high; probes = []int{low + (high-low)/3, high - (high-low)/3} {
+		var baskets []basket
+		for _, hosts := range slices.Compact(slices.Clone(probes)) {
+			if b := l(hosts); !s.tried[b.key()] {
+				baskets = append(baskets, b)
 			}
 		}
-		if slices.Equal(b, s.best) {
-			high = hosts - 1
-		} else {
-			low = hosts + 1
+		if _, err := s.try(ctx, baskets...); err != nil {
+			return err
 		}
-		if hosts = (low + high) / 2; round == 0 {
-			hosts = low
+		for _, hosts := range probes {
+			if hosts < low || hosts > high {
+				continue
+			} else if slices.Equal(l(hosts), s.best) {
+				high = hosts - 1
+			} else {
+				low = hosts + 1
+			}
 		}
 	}
 	return nil
