@@ -11,11 +11,12 @@ test:
 	go test -count=1 -timeout 30m $(TESTFLAGS) ./...
 
 # Each fuzz test in turn, and then every odd value in every place. A finding is saved under testdata/fuzz.
+# It is not minimized, as on inputs of this size that would take nearly all the time.
 FUZZTIME ?= 30s
 fuzz:
 	@git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
 		echo "== $$name"; \
-		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5s || exit 1; \
+		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 0x || exit 1; \
 	done
 	go test ./e2e/fuzz -run Odd -every 1 -timeout 1h
 
