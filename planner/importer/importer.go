@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"headroom/planner"
 	"headroom/planner/csvio"
@@ -130,6 +131,16 @@ func (f *Format) Import(base planner.Book, files []csvio.File, options Options) 
 // Try is [Format.Import], but beside an error it still tells of the sheets and the update, as other
 // answers on those may mend it.
 func (f *Format) Try(base planner.Book, files []csvio.File, options Options) (*Imported, error) {
+	// Answers and files' names end up in cells, and a table that is not UTF-8 could not be read back.
+	for _, name := range slices.Sorted(maps.Keys(options.Answers)) {
+		if !utf8.ValidString(options.Answers[name]) {
+			return &Imported{}, planner.Problems{{File: "option " + name, Message: "is not UTF-8 text"}}
+		}
+	}
+	files = slices.Clone(files)
+	for i := range files {
+		files[i].Name = strings.ToValidUTF8(files[i].Name, "\uFFFD")
+	}
 	if problems := f.strangers(options.Answers); problems != nil {
 		return &Imported{}, problems
 	}
