@@ -160,7 +160,8 @@ type Cause struct {
 // second by second would slow deep batch queues, and no violation rests on it.
 const NoRoom = "no room in the pool"
 
-// NoFit says why none of a pool's active hosts fits a replica. A host can fail on several counts.
+// NoFit says why none of a pool's active hosts fits a replica. A host can fail on several counts,
+// unless one of them [Excludes] it.
 type NoFit struct {
 	Hosts   int          `json:"hosts"`
 	Failed  []FailedOn   `json:"failed"`
