@@ -175,6 +175,9 @@ func (e *engine) charge(r *replica, h *host, times int64) {
 	if e.margins != nil {
 		e.margins.resold.add(h.index)
 	}
+	if e.tenancy != nil {
+		e.tenancy.count(e, r, h, times)
+	}
 	h.calm = false
 	h.reindex()
 	e.useChanged(h)

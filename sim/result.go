@@ -30,6 +30,7 @@ type Result struct {
 
 	JobLog   JobLog    `json:"-"` // likewise
 	Margins  []Margin  `json:"-"` // likewise, by pool
+	Tenancy  Tenancy   `json:"-"` // likewise
 	Exposure *Exposure `json:"-"` // of the probed workload
 }
 

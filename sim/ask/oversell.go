@@ -68,6 +68,7 @@ func (q *inquiry) oversell(ctx context.Context, pool int, k planner.Kind) (repor
 	o.asked = free.Fullest[k]
 	answer := report.PoolOversell{
 		Name: p.Name, Capacity: p.Inventory[k], RatioToday: today.Fullest[k].Ratio(), SettingToday: p.Ratio[k].Float(), MaxUtilization: p.MaxUtilization.Float(),
+		Untainted: today.Fullest[k].OfOpenHosts,
 	}
 	c := climb{
 		least: 1, most: o.growth.highest(highestRatio / max(o.asked.Ratio(), 1e-6)), guess: o.growth.today(), size: q.size(pool),
@@ -84,6 +85,7 @@ func (q *inquiry) oversell(ctx context.Context, pool int, k planner.Kind) (repor
 	}
 	found := c.tried[safe]
 	answer.Ratio, answer.Setting, answer.Changes = new(found.Fullest[k].Ratio()), new(o.settings[safe]), o.changes(safe)
+	answer.Untainted = answer.Untainted || found.Fullest[k].OfOpenHosts
 	answer.Growth, answer.Losses = new(float64(safe)/float64(o.growth.today())), lossesOf(p, found)
 	if safe > o.growth.today() && *answer.Ratio > 1 {
 		answer.Frees, err = q.retire(ctx, retiring{pool: pool, base: []string{setRatio(p, k, o.settings[safe])}, spare: 1 - 1 / *answer.Growth})
@@ -151,7 +153,11 @@ func (o *overselling) try(ctx context.Context, step int) (found trial.PoolCheck,
 // with nothing to spare, then with room for the guarantee and for requests that pack badly, then with plenty.
 func (o *overselling) ratiosFor(times float64) (ratios []float64) {
 	p := &o.plan.Pools[o.pool]
-	left := float64(o.asked.Capacity-o.plan.LargestLoss(o.pool)[o.kind]) - times*float64(o.asked.Owned)
+	loss := o.plan.LargestLoss
+	if o.asked.OfOpenHosts {
+		loss = o.plan.LargestOpenLoss
+	}
+	left := float64(o.asked.Capacity-loss(o.pool)[o.kind]) - times*float64(o.asked.Owned)
 	var largest int64
 	for i := range o.plan.Workloads {
 		if w := &o.plan.Workloads[i]; int(w.Pool) == o.pool {
