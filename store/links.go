@@ -8,10 +8,19 @@ import (
 // Link lets anyone who has its secret read one what-if.
 type Link struct {
 	WhatIf
-	Question  int64 // whose answer it opens on; 0 for none
+	Question  int64  // whose answer it opens on; 0 for none
+	Sides     []Side // of the comparison that it opens on, if any
 	Headline  Headline
 	ExpiresAt time.Time // zero: never
 	RevokedAt time.Time
+}
+
+// Side is one what-if of a shared comparison.
+type Side struct {
+	Name     string   `json:"name"`
+	Revision int      `json:"revision"`
+	Changes  []string `json:"changes"`
+	Headline Headline `json:"headline"`
 }
 
 // Headline is what a link showed when it was made, so that a later engine can be checked against it.
@@ -29,19 +38,19 @@ type Figure struct {
 	Value float64 `json:"value"`
 }
 
-const linkColumns = whatIfColumns + `, coalesce(question_id, 0), headline, expires_at, revoked_at`
+const linkColumns = whatIfColumns + `, coalesce(question_id, 0), sides, headline, expires_at, revoked_at`
 
 func (l *Link) columns() []any {
-	return append(l.WhatIf.columns(), &l.Question, asJSON(&l.Headline), unixTime{&l.ExpiresAt}, unixTime{&l.RevokedAt})
+	return append(l.WhatIf.columns(), &l.Question, asJSON(&l.Sides), asJSON(&l.Headline), unixTime{&l.ExpiresAt}, unixTime{&l.RevokedAt})
 }
 
 // CreateLink stores a link and returns it with its secret, which cannot be had again.
 func (s *Store) CreateLink(ctx context.Context, l Link) (Link, string, error) {
 	secret, hash := newSecret()
 	err := s.insert(ctx, "making the link", l.columns(), `
-		INSERT INTO links (secret, plan_id, number, changes, name, question_id, headline, author, created_at, expires_at)
-		VALUES (?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?) RETURNING `+linkColumns,
-		hash, l.PlanID, l.Revision, asJSON(&l.Changes), l.Name, l.Question, asJSON(&l.Headline), l.Author, s.Now().Unix(), unixOrNull(l.ExpiresAt))
+		INSERT INTO links (secret, plan_id, number, changes, name, question_id, sides, headline, author, created_at, expires_at)
+		VALUES (?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?) RETURNING `+linkColumns,
+		hash, l.PlanID, l.Revision, asJSON(&l.Changes), l.Name, l.Question, asJSON(&l.Sides), asJSON(&l.Headline), l.Author, s.Now().Unix(), unixOrNull(l.ExpiresAt))
 	return l, secret, err
 }
 
