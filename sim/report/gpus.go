@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -117,7 +118,15 @@ func (r *Report) tallyGPUs() (all gpuTally, models []*modelTally) {
 func gpus(devices float64) string { return Amount(planner.GPU, devices*planner.WholeGPU) }
 
 // Less of a GPU than this is not worth a word.
-const gpuCrumb = 0.0005
+const gpuCrumb = 0.005
+
+// aboutGPUs writes a number of GPUs that is a mean, such as those stranded, to no more digits than it deserves.
+func aboutGPUs(devices float64) string {
+	if devices < 0.1 {
+		return Number(math.Round(100*devices) / 100)
+	}
+	return Number(math.Round(10*devices) / 10)
+}
 
 // GPUSentences say why work waits while GPUs idle, at the surveyed moment.
 func (r *Report) GPUSentences() (status Status, lead, detail string) {
@@ -131,7 +140,7 @@ func (r *Report) GPUSentences() (status Status, lead, detail string) {
 		} else {
 			lead += ";"
 		}
-		return status, fmt.Sprintf("%s Sold: %s of %s. In use: %s.", lead, Number(all.sold), gpus(all.owned), Number(all.used)), all.idleSentence()
+		return status, fmt.Sprintf("%s Sold: %s of %s. In use: %s.", lead, Number(all.sold), gpus(all.owned), aboutGPUs(all.used)), all.idleSentence()
 	}
 	var replicas int
 	var asked float64
@@ -140,7 +149,7 @@ func (r *Report) GPUSentences() (status Status, lead, detail string) {
 	for _, w := range waiters {
 		replicas, asked, byReason[w.Reason], status = replicas+w.Queued, asked+w.asked(), byReason[w.Reason]+w.asked(), max(status, statusIf(w.AtRisk, Bad))
 	}
-	lead = fmt.Sprintf("%s, %s %s for %s, with %s of the %s idle.", when, Count(replicas, "replica"), verb(replicas, "waits", "wait"), gpus(asked), Number(idle), gpus(all.owned))
+	lead = fmt.Sprintf("%s, %s %s for %s, with %s of the %s idle.", when, Count(replicas, "replica"), verb(replicas, "waits", "wait"), gpus(asked), aboutGPUs(idle), gpus(all.owned))
 	main := planner.WaitReason(slices.Index(byReason[:], slices.Max(byReason[:])))
 	first := waiters[slices.IndexFunc(waiters, func(w gpuWaiter) bool { return w.Reason == main })]
 	detail = fmt.Sprintf("The main reason is “%v”, as for %s", main, first.Name)
@@ -154,7 +163,7 @@ func (t *gpuTally) idleSentence() string {
 	var parts []string
 	add := func(amount float64, words string) {
 		if amount >= gpuCrumb {
-			parts = append(parts, Number(amount)+" "+words)
+			parts = append(parts, aboutGPUs(amount)+" "+words)
 		}
 	}
 	add(t.idle, "sold but unused")
@@ -180,7 +189,7 @@ func (r *Report) modelLink(name string) Link { return Link{To: ToGPUs, Name: nam
 func (r *Report) GPUStacks() *Stacks {
 	s := &Stacks{
 		Name: "gpu-split", Title: "Where the GPUs go, " + r.Clock.At(r.Survey.At), Unit: "GPUs", Parts: gpuParts,
-		Note: "Stranded is the unsold part that a replica drawn from the pool's GPU work could not use.",
+		Note: "A free GPU is stranded by the share of the pool's GPU replicas that could not use it.",
 	}
 	_, models := r.tallyGPUs()
 	for _, m := range models {
@@ -197,9 +206,9 @@ func (r *Report) GPUModelTable() *Table {
 		models = append(models, total)
 	}
 	amount := func(key, title string, of func(*modelTally) float64) field[*modelTally] {
-		return figure(key, title, func(m *modelTally) Cell { return numberCell(of(m)) })
+		return figure(key, title, func(m *modelTally) Cell { return Cell{Text: aboutGPUs(of(m)), Raw: raw(of(m))} })
 	}
-	note := "In real GPUs: where a pool oversells, a device that is half sold counts as a half. The three causes make up what is stranded."
+	note := "In real GPUs: where a pool oversells, a device that is half sold counts as a half. Stranded is a mean, so it need not be whole: a free GPU that half of the pool's GPU replicas could not use counts as a half. The three causes make it up."
 	return tabulate(Table{Name: "gpu-models", Title: "Owned, sold, stranded and used", Note: sentences(note, r.guessedModels(), r.unratedModels())}, models,
 		words("model", "Model", func(m *modelTally) Cell {
 			if m == total {
