@@ -28,7 +28,7 @@ const (
 	Host      Tab = "host"
 	Workload  Tab = "workload"
 	Questions Tab = "questions"
-	Answer    Tab = "answer" // of a shared link
+	Answer    Tab = "answer" // where a shared link opens, if on an answer or a comparison
 	Prices    Tab = "prices"
 	Compare   Tab = "compare"
 	Edit      Tab = "edit"

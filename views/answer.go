@@ -81,6 +81,8 @@ func (s *ShownAnswer) Show(asked Address, params url.Values, answer report.Answe
 	c.assume(about, strings.Join(answer.Gist().Notes, " "))
 	if s.Content = c; !s.Running && !s.Cancelled {
 		s.Gist = answer.Gist()
+		title, told := s.title()
+		c.about.Assumptions = slices.Concat([]string{strings.TrimSuffix(title+" ("+told+")", " ()"), s.Gist.Sentence}, s.Gist.Method, c.about.Assumptions)
 	}
 	for _, exhibit := range answer.Exhibits() {
 		switch e := exhibit.(type) {

@@ -21,6 +21,7 @@ type Content struct {
 	chartHeight  int              // pixels
 	verdicts     []report.Verdict // of a comparison's sides
 	assumptions  []string
+	about        report.About // for its files
 	awaited      *Awaited
 	varies       bool // it shows replays that a link may be refused, or that are still to come
 	parts        []templ.Component
@@ -42,6 +43,15 @@ func (c *Content) Data(name string) *report.Table {
 	return nil
 }
 
+// About says what the page's files rest on.
+func (c *Content) About(scenario string) report.About {
+	about := c.about
+	if about.Scenario = scenario; len(c.address.Changes) > 0 && c.verdicts == nil {
+		about.Assumptions = slices.Concat([]string{"Changes: " + strings.Join(c.address.Changes, "; ") + "."}, about.Assumptions)
+	}
+	return about
+}
+
 // say leads with the first sentence of a text, and follows with the rest.
 func (c *Content) say(status report.Status, text string) {
 	c.status, c.lead = status, text
@@ -52,7 +62,8 @@ func (c *Content) say(status report.Status, text string) {
 
 // assume lists what the plan's figures rest on, apart from what the page has said already.
 func (c *Content) assume(p *planner.Plan, said string) {
-	c.assumptions = slices.DeleteFunc(report.Assumptions(p), func(assumption string) bool { return strings.Contains(said, assumption) })
+	c.about = report.AboutPlan(p)
+	c.assumptions = slices.DeleteFunc(slices.Clone(c.about.Assumptions), func(assumption string) bool { return strings.Contains(said, assumption) })
 }
 
 func (c *Content) add(part templ.Component) { c.parts = append(c.parts, part) }
@@ -98,6 +109,29 @@ func (c *Content) table(t, baseline *report.Table) {
 		noteBaseline(rows, baseline)
 	}
 	c.add(tableCard(c, t, rows, page, c.download(t.Name, func() *report.Table { return t })))
+}
+
+// fitsPhone reports whether rows are narrow enough to stay a table on a phone. Wider ones are stacked.
+func fitsPhone(t *report.Table, rows [][]report.Cell) bool {
+	const characters, padding, wrapsAt = 50, 2, 28
+	width := 0
+	for i, column := range t.Columns {
+		if column.Title == "" || column.Minor {
+			continue
+		}
+		widest := 0
+		for word := range strings.FieldsSeq(column.Title) {
+			widest = max(widest, len(word))
+		}
+		for _, row := range rows {
+			widest = max(widest, min(wrapsAt, len(row[i].Text))+2*min(1, int(row[i].Status)))
+			if column.Numeric {
+				widest = max(widest, len(row[i].Aside))
+			}
+		}
+		width += widest + padding
+	}
+	return width <= characters
 }
 
 // noteBaseline writes the baseline's value beside each figure that differs from it.

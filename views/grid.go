@@ -22,9 +22,35 @@ type Grid struct {
 	// A refused save keeps what was typed.
 	Typed    planner.Edit
 	Pasted   string
+	Filled   Fill
 	Units    map[string]string
 	Problems planner.Problems
 	Conflict *Conflict
+}
+
+// Fill is one value for a column, in all the rows that the filter finds.
+type Fill struct{ Column, Value string }
+
+// Found lists the rows that the filter finds, on every page.
+func (g Grid) Found() (rows []int) {
+	t, wanted := g.Book.Table(g.Schema), strings.ToLower(strings.TrimSpace(g.Address.Params.Get("find")))
+	for row := range t.Len() {
+		if wanted == "" || slices.ContainsFunc(t.Columns, func(c *planner.Cells) bool { return strings.Contains(strings.ToLower(c.At(row)), wanted) }) {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// fillable lists the columns that many rows can share: those of the table, then the others that it can hold.
+func (s sheet) fillable() (names []string) {
+	names = slices.Clone(s.columns)
+	for _, c := range s.Schema.Columns {
+		if !s.IsWide() && !slices.Contains(names, c.Name) {
+			names = append(names, c.Name)
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return slices.Equal(s.Schema.Key, []string{name}) })
 }
 
 // Conflict is a save that someone else's got in before.
@@ -75,12 +101,7 @@ func (g Grid) sheet() sheet {
 		s.columns = s.columns[:s.columnPage.end]
 	}
 
-	wanted := strings.ToLower(strings.TrimSpace(a.Params.Get("find")))
-	for row := range s.Len() {
-		if wanted == "" || slices.ContainsFunc(s.Columns, func(c *planner.Cells) bool { return strings.Contains(strings.ToLower(c.At(row)), wanted) }) {
-			s.rows = append(s.rows, row)
-		}
-	}
+	s.rows = g.Found()
 	if column := a.Params.Get("sort"); s.Column(column) != nil {
 		s.SortRows(s.rows, column, a.Params.Has("down"))
 	}

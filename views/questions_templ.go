@@ -1499,7 +1499,7 @@ func answerActions(p QuestionsPage, s *ShownAnswer) templ.Component {
 		}
 		if visit(ctx).CanEdit {
 			title, _ := s.title()
-			templ_7745c5c3_Err = shareMenu(s.Path+"/links", title, s.Revision, true).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = shareMenu(s.Path+"/links", title, s.Revision, Answer).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -60,7 +60,7 @@ func (s *Server) apiCreateLink(c echo.Context, in *inPlan[apiNewLink]) (apiLink,
 	if err != nil {
 		return apiLink{}, err
 	}
-	link, address, err := s.share(c.Request().Context(), w, 0, in.Body.Name, in.Body.Lifetime, user(c).Name)
+	link, address, err := s.share(c.Request().Context(), w, store.Link{}, in.Body.Name, in.Body.Lifetime, user(c).Name)
 	made := s.linkOf(link)
 	made.URL = address
 	return made, err

@@ -12,6 +12,7 @@ import (
 
 	"headroom/sim/report"
 	"headroom/sim/runner"
+	"headroom/store"
 	"headroom/views"
 )
 
@@ -73,13 +74,7 @@ func (s *Server) choose(c echo.Context, page *views.ComparePage, here whatIf) er
 	}
 	switch {
 	case c.QueryParams().Has("side"):
-		for _, value := range c.QueryParams()["side"] {
-			if query, err := url.ParseQuery(value); err == nil && value != "" {
-				a := addressOf(base, "", query)
-				a.Revision = cmp.Or(a.Revision, page.Latest)
-				page.Chosen = append(page.Chosen, views.Choice{Label: shortened(cmp.Or(query.Get("name"), "What-if"), views.MaxNameLength), Address: a})
-			}
-		}
+		page.Chosen = sidesIn(c, here.plan)
 	case len(here.changes) > 0:
 		page.Chosen = []views.Choice{ofRevision(here.revision, ""), current}
 	case here.revision != page.Latest:
@@ -98,6 +93,18 @@ func (s *Server) choose(c echo.Context, page *views.ComparePage, here whatIf) er
 	return nil
 }
 
+// sidesIn reads the sides that a request's address holds.
+func sidesIn(c echo.Context, plan store.Plan) (sides []views.Choice) {
+	for _, value := range c.QueryParams()["side"] {
+		if query, err := url.ParseQuery(value); err == nil && value != "" {
+			a := addressOf(views.PlanPath(plan.ID), "", query)
+			a.Revision = cmp.Or(a.Revision, plan.Latest.Number)
+			sides = append(sides, views.Choice{Label: shortened(cmp.Or(query.Get("name"), "What-if"), views.MaxNameLength), Address: a})
+		}
+	}
+	return sides
+}
+
 func (s *Server) replaySides(c echo.Context, page *views.ComparePage, toEnd bool) (report.Comparison, error) {
 	var sides report.Comparison
 	for _, choice := range page.Chosen {
@@ -113,7 +120,7 @@ func (s *Server) replaySides(c echo.Context, page *views.ComparePage, toEnd bool
 		if err != nil {
 			return sides, err
 		}
-		sides, page.Steps = append(sides, report.Side{Report: r, Label: choice.Label}), append(page.Steps, w.steps())
+		sides, page.Steps = append(sides, report.Side{Report: r, Label: choice.Label}), append(page.Steps, each(w.steps(), func(step report.Step) string { return step.Words }))
 	}
 	return sides, nil
 }

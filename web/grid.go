@@ -149,6 +149,8 @@ func (s *Server) saveGrid(c echo.Context) error {
 	}
 	if c.Request().PostForm.Has("pasted") {
 		return s.pasteRows(c, g.Book)
+	} else if c.Request().PostForm.Has("fill") {
+		return s.fillColumn(c, g.Book)
 	}
 	seen := g.Book.Table(g.Schema)
 	if g.Typed, err = readEdit(c.Request().PostForm, seen); err != nil || g.Typed.Empty() {
@@ -241,9 +243,5 @@ func (s *Server) pasteRows(c echo.Context, seen planner.Book) error {
 			return s.renderGrid(c, strconv.Itoa(g.Revision+1), imported.Warnings)
 		}
 	}
-	if conflict, ok := errors.AsType[store.Conflict](err); ok {
-		g.Problems = planner.Problems{{Message: conflict.Error() + "; look over the table, then add your rows again"}}
-		return s.render(c, http.StatusConflict, views.GridPage(g))
-	}
-	return s.refuseGrid(c, g, err)
+	return s.refuseBulk(c, g, err, "add your rows")
 }

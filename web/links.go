@@ -10,20 +10,19 @@ import (
 
 	"headroom/planner"
 	"headroom/sim"
-	"headroom/sim/report"
 	"headroom/sim/runner"
 	"headroom/store"
 	"headroom/views"
 )
 
-// share makes a link to a what-if, with the answer to a question unless that is 0, and returns it with
-// its address. A blank lifetime never expires.
-func (s *Server) share(ctx context.Context, w whatIf, question int64, name, lifetime, author string) (store.Link, string, error) {
+// share makes a link to a what-if, and returns it with its address. It opens on the question or the sides
+// that link has, if any. A blank lifetime never expires.
+func (s *Server) share(ctx context.Context, w whatIf, link store.Link, name, lifetime, author string) (store.Link, string, error) {
 	name, err := checkName(name)
 	if err != nil {
 		return store.Link{}, "", err
 	}
-	link := store.Link{WhatIf: store.WhatIf{PlanID: w.plan.ID, Revision: w.revision, Changes: w.changes, Name: name, Author: author}, Question: question}
+	link.WhatIf = store.WhatIf{PlanID: w.plan.ID, Revision: w.revision, Changes: w.changes, Name: name, Author: author}
 	if lifetime != "" {
 		span, err := planner.ParseSpan(lifetime)
 		if err != nil || span < time.Second {
@@ -31,27 +30,30 @@ func (s *Server) share(ctx context.Context, w whatIf, question int64, name, life
 		}
 		link.ExpiresAt = s.store.Now().Add(span)
 	}
-	book, err := w.book()
-	if err != nil {
+	if link.Headline, err = s.headline(ctx, w); err != nil {
 		return link, "", err
 	}
-	r, err := s.runner.Report(ctx, runner.Job{Book: book.Declared()})
-	if err != nil {
-		return link, "", err
-	}
-	link.Headline = headlineOf(r)
 	link, secret, err := s.store.CreateLink(ctx, link)
 	return link, s.link(sharedPath(secret)), err
 }
 
 func sharedPath(secret string) string { return "/s/" + secret }
 
-func headlineOf(r *report.Report) store.Headline {
+// headline replays a what-if as the readers of a link will have it.
+func (s *Server) headline(ctx context.Context, w whatIf) (store.Headline, error) {
+	book, err := w.book()
+	if err != nil {
+		return store.Headline{}, err
+	}
+	r, err := s.runner.Report(ctx, runner.Job{Book: book.Declared()})
+	if err != nil {
+		return store.Headline{}, err
+	}
 	headline := store.Headline{Engine: sim.Version, Verdict: r.Verdict().Sentence()}
 	for _, f := range r.Figures() {
 		headline.Figures = append(headline.Figures, store.Figure{Key: f.Key, Title: f.Title, Text: f.Text(), Value: f.Value})
 	}
-	return headline
+	return headline, nil
 }
 
 func (s *Server) createLink(c echo.Context) error {
@@ -59,11 +61,11 @@ func (s *Server) createLink(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.shareFromForm(c, w, 0)
+	return s.shareFromForm(c, w, store.Link{})
 }
 
-func (s *Server) shareFromForm(c echo.Context, w whatIf, question int64) error {
-	_, address, err := s.share(c.Request().Context(), w, question, c.FormValue("name"), c.FormValue("expires"), user(c).Name)
+func (s *Server) shareFromForm(c echo.Context, w whatIf, link store.Link) error {
+	_, address, err := s.share(c.Request().Context(), w, link, c.FormValue("name"), c.FormValue("expires"), user(c).Name)
 	if err != nil {
 		return err
 	}
@@ -85,12 +87,17 @@ func (s *Server) renderLinks(c echo.Context, plan store.Plan, made string) error
 	}
 	page := views.LinksPage{PlanHeader: header(c, plan, views.Links), Made: made}
 	for _, l := range links {
-		answer := ""
+		opens, sides := "", []views.Choice{}
+		for _, side := range l.Sides {
+			sides = append(sides, views.Choice{Label: side.Name, Address: views.Address{Revision: side.Revision, Changes: side.Changes}})
+		}
 		if l.Question != 0 {
-			answer = views.QuestionPath(plan.ID, l.Question)
+			opens = views.QuestionPath(plan.ID, l.Question)
+		} else if l.Sides != nil {
+			opens = page.Address.Comparing(sides).String()
 		}
 		page.Links = append(page.Links, views.ListedLink{
-			ID: l.ID, Name: l.Name, Author: l.Author, Verdict: l.Headline.Verdict, WhatIf: addressOfWhatIf(l.WhatIf), Answer: answer,
+			ID: l.ID, Name: l.Name, Author: l.Author, Verdict: l.Headline.Verdict, WhatIf: addressOfWhatIf(l.WhatIf), Opening: openingOf(l), OpensAt: opens,
 			CreatedAt: l.CreatedAt, ExpiresAt: l.ExpiresAt, RevokedAt: l.RevokedAt, Open: s.isOpen(l),
 		})
 	}

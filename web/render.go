@@ -42,7 +42,7 @@ func (s *Server) draw(c echo.Context, page templ.Component) ([]byte, error) {
 	}
 	var buffer bytes.Buffer
 	err := page.Render(views.WithVisit(c.Request().Context(), visit), &buffer)
-	return buffer.Bytes(), err
+	return withOverridesShown(buffer.Bytes()), err
 }
 
 // redirect sends the browser to a path of this site.
@@ -71,5 +71,6 @@ func downloadData(c echo.Context, of string, content *views.Content, name string
 	if table == nil {
 		return echo.ErrNotFound
 	}
-	return download(c, of+" "+table.Name, ".csv", csvType, table.WriteCSV)
+	about := content.About(of)
+	return download(c, strings.Join([]string{of, table.Name, about.Days}, " "), ".csv", csvType, table.Stamped(about).WriteCSV)
 }

@@ -62,6 +62,7 @@ func (s *Server) routes() []route {
 		{post, "/plans/:plan/what-ifs", store.Editor, s.nameWhatIf},
 		{post, "/plans/:plan/what-ifs/:id/delete", store.Editor, s.forgetWhatIf},
 		{get, "/plans/:plan/compare", store.Viewer, s.showComparison},
+		{post, "/plans/:plan/compare/links", store.Editor, s.shareComparison},
 		{get, "/plans/:plan/links", store.Viewer, s.listLinks},
 		{post, "/plans/:plan/links", store.Editor, s.createLink},
 		{post, "/plans/:plan/links/:id/revoke", store.Editor, s.revokeLink},

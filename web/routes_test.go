@@ -37,7 +37,7 @@ var whoMay = map[string]string{
 		GET /api/v1…/tables/:table, GET /api/v1…/tables/:table/csv, GET /api/v1…/what-ifs, GET /api/v1…/links,
 		POST /api/v1…/result, POST /api/v1…/verdict, POST /api/v1…/result/:table/csv`,
 	editors: `POST /plans, GET /import, POST /import, GET …/import, POST …/import, POST …/copy, POST …/rename, POST …/delete, POST …/undelete,
-		POST …/questions/:id/copy, POST …/questions/:id/links, POST …/prices, POST …/edit, POST …/restore, POST …/apply, POST …/what-ifs, POST …/what-ifs/:id/delete, POST …/links, POST …/links/:id/revoke,
+		POST …/questions/:id/copy, POST …/questions/:id/links, POST …/compare/links, POST …/prices, POST …/edit, POST …/restore, POST …/apply, POST …/what-ifs, POST …/what-ifs/:id/delete, POST …/links, POST …/links/:id/revoke,
 		POST /api/v1/plans, POST /api/v1/import, POST /api/v1/import/preview, POST /api/v1…/import/preview, PATCH /api/v1…, DELETE /api/v1…, POST /api/v1…/import, POST /api/v1…/copy, POST /api/v1…/undelete,
 		POST /api/v1…/restore, POST /api/v1…/apply, PUT /api/v1…/tables/:table, POST /api/v1…/what-ifs, DELETE /api/v1…/what-ifs/:id,
 		POST /api/v1…/links, DELETE /api/v1…/links/:id`,

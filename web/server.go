@@ -47,7 +47,7 @@ type Server struct {
 	metrics *metrics
 
 	signIns     *throttle
-	pinnedLinks *lru.Cache[int64, func() (pinnedWhatIf, error)]
+	pinnedLinks *lru.Cache[pinnedSide, func() (pinnedWhatIf, error)]
 	sharedPages *lru.Cache[sharedPage, []byte]
 	allowances  sync.Map // of shared links: id → *runner.Allowance
 }
@@ -65,7 +65,7 @@ func New(db *store.Store, config Config) *Server {
 		store: db, runner: runner.New(resultBytes), echo: echo.New(), signIns: newThrottle(),
 	}
 	s.metrics = newMetrics(s.runner)
-	s.pinnedLinks, _ = lru.New[int64, func() (pinnedWhatIf, error)](pinnedKept) // fails only for a size below 1
+	s.pinnedLinks, _ = lru.New[pinnedSide, func() (pinnedWhatIf, error)](pinnedKept) // fails only for a size below 1
 	s.sharedPages, _ = lru.New[sharedPage, []byte](sharedPagesKept)
 	s.echo.HTTPErrorHandler = s.fail
 	s.echo.IPExtractor = clientAddress(config.TrustedProxies)

@@ -31,7 +31,7 @@ var (
 )
 
 // showShared serves a tab to the reader of a link. The secret is checked first, on every request.
-// The link's own address is its answer's or, without one, the overview's.
+// The link's own address is its answer's or its comparison's or, without either, the overview's.
 // What the link pins is the reader's baseline, and the address holds only their own lever moves.
 func (s *Server) showShared(tab views.Tab) echo.HandlerFunc {
 	return func(c echo.Context) error {
@@ -43,27 +43,29 @@ func (s *Server) showShared(tab views.Tab) echo.HandlerFunc {
 			return err
 		}
 		tab := tab
-		if tab == views.Answer && link.Question == 0 {
+		if tab == views.Answer && openingOf(link) == "" {
 			tab = views.Overview
 		}
 		if html, ok := s.sharedPages.Get(sharedPageOf(c, &link.Headline)); ok {
 			return c.HTMLBlob(http.StatusOK, html)
 		}
-		pinned, err := s.pinned(ctx, link)
-		if err != nil {
-			return err
-		}
 		a := addressOf(sharedPath(c.Param("secret")), tab, c.QueryParams())
 		a.Revision = 0
-		if tab == views.Answer {
+		if tab == views.Answer && link.Sides != nil {
+			return s.showSharedComparison(c, link, a)
+		} else if tab == views.Answer {
 			return s.showSharedAnswer(c, link, a)
+		}
+		pinned, err := s.pinned(ctx, link, len(link.Sides)-1)
+		if err != nil {
+			return err
 		}
 		allowance, _ := s.allowances.LoadOrStore(link.ID, runner.NewAllowance(linkAllowance, linkAllowancePerHour))
 		b := &bench{
 			whatIf: whatIf{plan: store.Plan{Name: link.Name}, revision: link.Revision, baseline: pinned.book, changes: a.Changes},
-			asker:  fmt.Sprint("link ", link.ID, " ", c.RealIP()), allowance: allowance.(*runner.Allowance),
+			asker:  readerOf(c, link), allowance: allowance.(*runner.Allowance),
 			view: views.Bench{
-				PlanHeader: views.PlanHeader{Name: link.Name, Address: a, HasAnswer: link.Question != 0},
+				PlanHeader: views.PlanHeader{Name: link.Name, Address: a, Opening: openingOf(link)},
 				Shared:     &views.Shared{CreatedAt: link.CreatedAt, ExpiresAt: link.ExpiresAt, Steps: pinned.steps},
 			},
 		}
@@ -78,6 +80,20 @@ func (s *Server) showShared(tab views.Tab) echo.HandlerFunc {
 	}
 }
 
+// openingOf is the page that a link opens on; blank for one that has only the tabs of results.
+func openingOf(link store.Link) views.Tab {
+	if link.Sides != nil {
+		return views.Compare
+	} else if link.Question != 0 {
+		return views.Answer
+	}
+	return ""
+}
+
+func readerOf(c echo.Context, link store.Link) string {
+	return fmt.Sprint("link ", link.ID, " ", c.RealIP())
+}
+
 // pinnedWhatIf is what a link shows, without the plan's extra columns.
 type pinnedWhatIf struct {
 	book, unchanged planner.Book
@@ -86,8 +102,18 @@ type pinnedWhatIf struct {
 
 const pinnedKept = 16
 
+// pinnedSide names one side of a link's comparison or, at -1, the what-if of a link without one.
+type pinnedSide struct {
+	link int64
+	side int
+}
+
 // pinned makes a link's changes once, however many read it.
-func (s *Server) pinned(ctx context.Context, link store.Link) (pinnedWhatIf, error) {
+func (s *Server) pinned(ctx context.Context, link store.Link, side int) (pinnedWhatIf, error) {
+	key := pinnedSide{link.ID, side}
+	if side >= 0 {
+		link.Revision, link.Changes = link.Sides[side].Revision, link.Sides[side].Changes
+	}
 	load := sync.OnceValues(func() (pinnedWhatIf, error) {
 		w, err := s.whatIf(context.WithoutCancel(ctx), link.PlanID, link.Revision, link.Changes)
 		if err != nil {
@@ -99,12 +125,12 @@ func (s *Server) pinned(ctx context.Context, link store.Link) (pinnedWhatIf, err
 		}
 		return pinnedWhatIf{book.Declared(), w.baseline.Declared(), publicSteps(w)}, nil
 	})
-	if earlier, ok, _ := s.pinnedLinks.PeekOrAdd(link.ID, load); ok {
+	if earlier, ok, _ := s.pinnedLinks.PeekOrAdd(key, load); ok {
 		load = earlier
 	}
 	pinned, err := load()
 	if err != nil {
-		s.pinnedLinks.Remove(link.ID)
+		s.pinnedLinks.Remove(key)
 	}
 	return pinned, err
 }

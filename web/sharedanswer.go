@@ -30,7 +30,7 @@ func (s *Server) shareAnswer(c echo.Context) error {
 	if changes := slices.Concat(q.Changes, answer.Gist().Changes); len(changes) <= maxChanges {
 		w.changes = changes
 	}
-	return s.shareFromForm(c, w, q.ID)
+	return s.shareFromForm(c, w, store.Link{Question: q.ID})
 }
 
 // showSharedAnswer draws the stored answer, and so replays nothing.
@@ -51,7 +51,7 @@ func (s *Server) showSharedAnswer(c echo.Context, link store.Link, a views.Addre
 	}
 	a.Changes = nil
 	page := views.SharedAnswer{
-		PlanHeader: views.PlanHeader{Name: link.Name, Address: a, HasAnswer: true},
+		PlanHeader: views.PlanHeader{Name: link.Name, Address: a, Opening: openingOf(link)},
 		Shared:     views.Shared{CreatedAt: link.CreatedAt, ExpiresAt: link.ExpiresAt, Steps: publicSteps(w)},
 		Replays:    len(link.Changes) > len(q.Changes),
 		Shown:      &views.ShownAnswer{ListedQuestion: listedQuestion(q.Question), OlderEngine: q.Engine != sim.Version},

@@ -34,3 +34,28 @@ func TestAnAnswerOpensWithoutAnAccountAndReplaysFromItsLink(t *testing.T) {
 	b.post("/plans/1/links/1/revoke", url.Values{}).expect(http.StatusSeeOther)
 	reader.get(link).expect(http.StatusNotFound)
 }
+
+func TestAComparisonOpensWithoutAnAccountAndKeepsPrivateColumns(t *testing.T) {
+	s := newSite(t)
+	s.addPlan()
+	b := s.signedIn("editor-1", store.Editor)
+	compared := b.get("/plans/1/compare?set=pools/default/cpu_ratio=1&set=hosts/small/owner=secret-buyer").expect(http.StatusOK)
+	made := b.post(compared.Find(".menu form").AttrOr("action", ""), url.Values{"name": {"What to sign"}})
+	link := strings.TrimPrefix(made.madeSecret(), b.link(""))
+	expectEqual(t, b.get(made.href("#links a")).text("#verdict"), compared.text("#verdict"))
+
+	reader := s.stranger()
+	page := reader.get(link).expect(http.StatusOK).shows("#verdict", "Only B puts nothing at risk.").shows("#inputs", "Pool default")
+	expectEqual(t, page.text("#figures"), compared.text("#figures"))
+	replayed := reader.get(page.href("#tab-overview")).expect(http.StatusOK).shows("#tiles", "0 at risk")
+	for _, text := range []string{page.body, replayed.body, reader.get(page.href("#inputs .csv")).expect(http.StatusOK).body} {
+		for _, private := range []string{"secret-", "editor-1", "Test plan", "/plans/"} {
+			if strings.Contains(text, private) {
+				t.Errorf("the reader is shown %s", private)
+			}
+		}
+	}
+	b.post("/plans/1/compare/links?side=rev=1", url.Values{"name": {"One side"}}).expect(http.StatusUnprocessableEntity)
+	b.post("/plans/1/links/1/revoke", url.Values{}).expect(http.StatusSeeOther)
+	reader.get(link).expect(http.StatusNotFound)
+}
