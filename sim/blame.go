@@ -3,144 +3,7 @@ package sim
 import (
 	"cmp"
 	"slices"
-
-	"headroom/planner"
 )
-
-// Slowdown is what slows a replica most.
-type Slowdown uint8
-
-// The causes of slowness. With all but Throttled and GPUProfile, a neighbour usually shares the blame.
-const (
-	NotSlow Slowdown = iota
-	Throttled
-	CPUContention
-	NetworkContention
-	GPUContention
-	MemoryBandwidth
-	GPUBandwidth
-	GPUProfile
-	Suppressed
-	slowdownCount
-)
-
-func (s Slowdown) String() string {
-	return [slowdownCount]string{"", "held to its own CPU cap", "CPU contention", "network contention", "GPU contention", "memory bandwidth", "GPU memory bandwidth", "held to its GPU profile", "CPU taken back for online work"}[s]
-}
-
-// culprit packs a slowdown with the neighbouring workload that took most of the resource.
-type culprit uint32
-
-const noNeighbour = -1
-
-func culpritOf(s Slowdown, neighbour int32) culprit { return culprit(neighbour+1)<<4 | culprit(s) }
-func (c culprit) slowdown() Slowdown                { return Slowdown(c & 15) }
-func (c culprit) neighbour() int32                  { return int32(c>>4) - 1 }
-
-// inquiry finds the culprits on one host.
-type inquiry struct {
-	*engine
-	host     *host
-	seats    []seat
-	pressure *pressure
-	// The two largest users of CPU, then of bandwidth from each source; found once for all the slow.
-	largest [1 + planner.SourceCount]rivals
-}
-
-// rivals is the workload of the largest user of something, and that of the largest of any other.
-type rivals struct {
-	known    int
-	workload [2]int32
-}
-
-// rival returns the other workload whose replica takes most of something; of equals, the first.
-func (q *inquiry) rival(r *rivals, of int, taken func(i int, s *seat) float64) int32 {
-	own, except := q.host.residents[of].workload, int32(noNeighbour)
-	for rank := range r.workload {
-		if r.known == rank {
-			var most int64
-			largest := int32(noNeighbour)
-			for i, resident := range q.host.residents[:len(q.seats)] {
-				amount := ordered(taken(i, &q.seats[i])) * int64(oneIf(resident.workload != except))
-				if amount > most {
-					largest = resident.workload
-				}
-				most = max(most, amount)
-			}
-			r.known, r.workload[rank] = rank+1, largest
-		}
-		if except = r.workload[rank]; except != own {
-			break
-		}
-	}
-	return except
-}
-
-// culprit names what slows a seat most: the smallest of the factors of its speed.
-func (q *inquiry) culprit(of int) culprit {
-	s := &q.seats[of]
-	ask := min(s.wanted, s.cpuCap)
-	factors := [slowdownCount]float64{
-		Throttled: ratio(ask, s.wanted), CPUContention: ratio(s.cpu, ask), NetworkContention: s.networkShare,
-		GPUContention: s.gpuShare, MemoryBandwidth: s.factor, GPUBandwidth: s.gpuFactor,
-	}
-	worst := Throttled
-	for cause := CPUContention; cause <= GPUBandwidth; cause++ {
-		if factors[cause] < factors[worst] {
-			worst = cause
-		}
-	}
-	if worst == CPUContention && q.host.reclaimer != nil && s.tier == planner.Offline {
-		worst = Suppressed
-	}
-	if s.ownGPULimits>>worst&1 != 0 {
-		worst = GPUProfile
-	}
-	return culpritOf(worst, q.neighbour(of, worst))
-}
-
-func (q *inquiry) neighbour(of int, cause Slowdown) int32 {
-	switch cause {
-	case CPUContention:
-		return q.rival(&q.largest[0], of, func(_ int, s *seat) float64 {
-			if s.pinned {
-				return s.cpuCap
-			}
-			return s.cpu
-		})
-	case Suppressed:
-		return q.rival(&rivals{}, of, func(_ int, s *seat) float64 { return s.onlineCPU() })
-	case MemoryBandwidth:
-		source := q.worstSource(&q.seats[of])
-		return q.rival(&q.largest[1+source], of, func(_ int, s *seat) float64 {
-			return s.draw * s.drawsAs[source]
-		})
-	case NetworkContention:
-		return q.rival(&rivals{}, of, func(_ int, s *seat) float64 { return s.networkWanted * s.networkShare })
-	case GPUContention, GPUBandwidth:
-		devices := q.replicas[q.host.residents[of].replica].devices
-		return q.rival(&rivals{}, of, func(i int, s *seat) float64 {
-			if s.gpuWeight == 0 || q.replicas[q.host.residents[i].replica].devices&devices == 0 {
-				return 0
-			}
-			if cause == GPUBandwidth {
-				return s.gpuBandwidth * q.loadFor(forGPU, s.demand, s.load)
-			}
-			return s.gpu * q.loadFor(forGPU, s.demand, s.load) * s.gpuShare
-		})
-	}
-	return noNeighbour
-}
-
-func (q *inquiry) worstSource(s *seat) planner.Source {
-	worst := &s.responses[0] // it has one, since bandwidth slows it
-	for i := range s.responses[1:] {
-		if r := &s.responses[i+1]; r.At(q.pressure.felt(s, r.source)) < worst.At(q.pressure.felt(s, worst.source)) {
-			worst = r
-		}
-	}
-	return worst.source
-}
 
 // blame is a workload that was slow, and why.
 type blame struct {
@@ -160,6 +23,11 @@ type blamed struct {
 	seconds float64
 }
 
+func (b blame) hash() uint64 {
+	const golden = 0x9e3779b97f4a7c15
+	return (uint64(b.workload)<<32 | uint64(b.culprit)) * golden >> 40
+}
+
 func (t *blames) add(b blame, seconds float64) {
 	if 4*t.used >= 3*len(t.slots) {
 		old := t.slots
@@ -170,8 +38,7 @@ func (t *blames) add(b blame, seconds float64) {
 			}
 		}
 	}
-	const golden = 0x9e3779b97f4a7c15
-	for i := (uint64(b.workload)<<32 | uint64(b.culprit)) * golden >> 40; ; i++ {
+	for i := b.hash(); ; i++ {
 		if slot := &t.slots[i&uint64(len(t.slots)-1)]; slot.blame == b || slot.culprit == 0 {
 			t.used += oneIf(slot.culprit == 0)
 			slot.blame, slot.seconds = b, slot.seconds+seconds
@@ -180,15 +47,52 @@ func (t *blames) add(b blame, seconds float64) {
 	}
 }
 
-// setCulprit closes a resident's spell of slowness, and opens the next unless the culprit is 0.
-func (e *engine) setCulprit(h *host, seat int, c culprit) {
-	r, now := &h.residents[seat], e.now
-	since := &e.replicas[r.replica].slowSince
-	if r.culprit != 0 {
-		h.blames.add(blame{r.workload, r.culprit}, now-*since)
-		h.history.slow += now - *since
+// accuse is [engine.setCulprit] for a worker, which leaves the ledgers for later.
+func (e *engine) accuse(h *host, w *worker, seat int32, c culprit) {
+	r := &h.residents[seat]
+	if c == r.culprit {
+		return
 	}
-	r.culprit, *since = c, now
+	if r.culprit == 0 {
+		w.slowed = append(w.slowed, slowDelta{r.workload, 1})
+	} else if c == 0 {
+		w.slowed = append(w.slowed, slowDelta{r.workload, -1})
+	}
+	w.spells = append(w.spells, e.setCulprit(h, int(seat), c))
+}
+
+// spell is a time for which a replica had one culprit, or none.
+type spell struct {
+	blamed
+	host *host
+}
+
+// setCulprit ends a resident's spell, which the caller must file, and opens the next.
+func (e *engine) setCulprit(h *host, seat int, c culprit) spell {
+	r, since := &h.residents[seat], &h.stays[seat].slowSince
+	ended := spell{blamed{blame{r.workload, r.culprit}, e.now - *since}, h}
+	r.culprit, *since = c, e.now
+	return ended
+}
+
+func (s spell) file() {
+	if s.culprit != 0 {
+		s.host.blames.add(s.blame, s.seconds)
+		s.host.history.slow += s.seconds
+	}
+}
+
+// fileSpells reads the spells' places first, so that they all come from memory at once.
+func (w *worker) fileSpells() {
+	for _, s := range w.spells {
+		if slots := s.host.blames.slots; len(slots) > 0 {
+			w.fetched += byte(slots[s.hash()&uint64(len(slots)-1)].culprit)
+		}
+	}
+	for _, s := range w.spells {
+		s.file()
+	}
+	w.spells = w.spells[:0]
 }
 
 // A workload on hundreds of hosts has hundreds of neighbours. Beyond these they are summed by cause.
@@ -205,7 +109,7 @@ type charged struct {
 func (e *engine) blamesByWorkload() lists[charged] {
 	for i := range e.hosts {
 		for seat := range e.hosts[i].residents {
-			e.setCulprit(&e.hosts[i], seat, 0)
+			e.setCulprit(&e.hosts[i], seat, 0).file()
 		}
 	}
 	return gather(len(e.workloads), func(add func(int32, charged)) {

@@ -5,16 +5,19 @@ import "headroom/planner"
 // demand is what sharing a host needs to know of a workload. Amounts are at load 1. Workloads that
 // are alike in it share one, and what every sweep reads comes first, in one line of the cache.
 type demand struct {
-	cpu, cpuCap, bandwidth           float64
-	slowAt                           float64 // the speed below which it is slow; 0 without an SLA
-	memory                           float64
-	curves                           [roles]int32 // slots
-	tier                             planner.Tier
-	band                             uint8
-	pinned, task, answers, sensitive bool
-	varies                           bool // from replica to replica, so each has a [machine] with a demand of its own
+	cpu, cpuCap, bandwidth  float64
+	slowFrom                float64 // the pressure at which it is slow if nothing else is short
+	memory                  float64
+	curves                  [roles]int32 // slots
+	tier                    planner.Tier
+	band                    uint8
+	pinned, task, sensitive bool
+	mayPassLimit            bool // of memory
+	varies                  bool // from replica to replica, so each has a [machine] with a demand of its own
+	answers                 bool
 
 	memoryLimit int64
+	slowAt      float64                      // the speed below which it is slow; 0 without an SLA
 	drawsAs     [planner.SourceCount]float64 // 1 for each source that it is part of
 	*sensitivity
 	unharmedUpTo float64 // pressure
@@ -22,9 +25,9 @@ type demand struct {
 	urgency      int64
 
 	network, networkWeight       float64
-	gpu, gpuWeight, gpuBandwidth float64  // on each of its devices
-	standing                     int64    // its shape's
-	_                            [2]int64 // fills the third line
+	gpu, gpuWeight, gpuBandwidth float64 // on each of its devices
+	shape                        *shape
+	intricate                    bool // [engine.pressRoomy] cannot tell how it fares
 }
 
 type sensitivity struct{ responses []response }
@@ -45,7 +48,18 @@ func (e *engine) compileDemands() {
 			w.demand = demands.number(&d)
 		}
 	}
-	e.demandList = demands.items
+	e.demandList, e.harmlessUpTo = demands.items, never
+	var last demand // finding a threshold takes a search, and like ones tend to come together
+	var hasThreshold bool
+	for i := range e.demandList {
+		d := &e.demandList[i]
+		if d.sensitivity != last.sensitivity || d.slowAt != last.slowAt {
+			last.sensitivity, last.slowAt = d.sensitivity, d.slowAt
+			last.slowFrom, hasThreshold = d.threshold(d.slowAt)
+		}
+		d.slowFrom, d.intricate = last.slowFrom, !hasThreshold || d.pinned || d.answers || d.varies || d.gpuWeight > 0
+		e.harmlessUpTo = min(e.harmlessUpTo, d.unharmedUpTo)
+	}
 }
 
 // response is one curve of a sensitivity.
@@ -72,13 +86,13 @@ func newDemand(w *workload, s *sensitivity) demand {
 	d := demand{
 		cpu: w.Use(planner.CPU), cpuCap: float64(w.Request[planner.CPU]), cpuWeight: float64(max(1, w.Request[planner.CPU])),
 		bandwidth: w.Bandwidth, memory: w.Use(planner.Memory), memoryLimit: w.MemoryLimit,
-		curves: w.curveSlots(), urgency: w.Tenure(), standing: w.shape.standing, sensitivity: s, sensitive: len(s.responses) > 0, unharmedUpTo: unharmedUpTo(s.responses),
+		curves: w.curveSlots(), urgency: w.Tenure(), shape: w.shape, sensitivity: s, sensitive: len(s.responses) > 0, unharmedUpTo: unharmedUpTo(s.responses),
 		tier: w.Tier, band: w.shape.band, pinned: w.PinnedCPU, task: w.IsTask(), answers: w.Answers(),
 		networkWeight: float64(max(1, w.Request[planner.Network])),
 		gpu:           w.Use(planner.GPU) / float64(max(1, w.WholeGPUs())), gpuWeight: float64(min(w.Request[planner.GPU], planner.WholeGPU)), gpuBandwidth: w.GPUBandwidth,
 	}
 	d.drawsAs[planner.FromAll], d.drawsAs[w.Tier.Source()] = 1, 1
-	d.varies = w.HasTasks || w.GPURemote
+	d.varies, d.mayPassLimit = w.HasTasks || w.GPURemote, w.MemoryLimit != planner.Unlimited
 	if w.Burstable && !w.PinnedCPU {
 		d.cpuCap = float64(w.CPULimit)
 	}

@@ -15,3 +15,10 @@ func WakeAllFrom(t *testing.T, hosts int) {
 	hostsForWaking = hosts
 	t.Cleanup(func() { hostsForWaking = usual })
 }
+
+// LoosenIndexes has small plans meet the bounds of large ones, until the test ends.
+func LoosenIndexes(t *testing.T) {
+	bands, parts := bandsInUse, slackParts
+	bandsInUse, slackParts = 8, 3
+	t.Cleanup(func() { bandsInUse, slackParts = bands, parts })
+}

@@ -27,7 +27,7 @@ type family struct {
 }
 
 // The engine has paths of its own for many hosts freed at once, for workloads of 16
-// replicas or more, for more than 8 priorities, and for many changed hosts.
+// replicas or more, for more priorities than bands, and for many changed hosts.
 var (
 	small   = family{name: "small", weight: 1500, hostRows: 3, hostCounts: "1 1 2 3 0", workloads: [2]int{1, 7}, replicas: "1 1 2 3 5 0"}
 	crowded = family{name: "crowded", weight: 200, hostRows: 3, hostCounts: "1 2 4 6", workloads: [2]int{10, 30}, replicas: "1 1 2 3 6 18"}
@@ -68,6 +68,7 @@ func swellAndShrink(g *generator, r row) {
 func forPlans(t *testing.T, f family, property func(t *rapid.T, d draft)) {
 	t.Helper()
 	sim.WakeAllFrom(t, 12)
+	sim.LoosenIndexes(t)
 	checks := flag.Lookup("rapid.checks").Value
 	setChecks := func(count int) {
 		if err := checks.Set(strconv.Itoa(count)); err != nil {

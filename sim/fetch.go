@@ -21,9 +21,13 @@ func (e *engine) fetch(hosts []int32, reads reads) (sum byte) {
 		return 0
 	}
 	var h host
-	from, to := uintptr(0), unsafe.Offsetof(h.stays)
-	if reads == forSharing {
-		from, to = unsafe.Offsetof(h.memoryUse), unsafe.Offsetof(h.row)
+	from, to := unsafe.Offsetof(h.memoryUse), unsafe.Offsetof(h.nextFinish)
+	switch reads {
+	case forPlacing:
+		from = 0
+	case forSharing:
+		to = unsafe.Offsetof(h.row)
+	case forMeasuring:
 	}
 	for _, index := range hosts {
 		sum += touch(bytesOf(e.hosts[index : index+1])[from:to])
@@ -35,15 +39,10 @@ func (e *engine) fetch(hosts []int32, reads reads) (sum byte) {
 		case forMeasuring:
 			sum += touch(bytesOf(h.residents)) + touch(bytesOf(h.bands))
 		case forSharing:
-			sum += touch(bytesOf(h.residents)) + touch(bytesOf(h.stays))
-		}
-	}
-	for _, index := range hosts {
-		if h := &e.hosts[index]; reads == forSharing && h.gpuUsers > 0 {
-			for _, r := range h.residents { // of those without a GPU it reads the first replica instead, with no branch
-				sum += byte(e.replicas[int(r.replica)*oneIf(e.demandList[r.demand].gpuWeight > 0)].devices)
+			sum += touch(bytesOf(h.residents)) + touch(bytesOf(h.stays[min(int(h.firstTask), len(h.stays)):]))
+			if h.gpuUsers > 0 {
+				sum += touch(bytesOf(h.row.Devices))
 			}
-			sum += touch(bytesOf(h.row.Devices))
 		}
 	}
 	return sum

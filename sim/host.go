@@ -15,43 +15,49 @@ type host struct {
 	perUnit              [2]float64 // 1 ÷ sellable, of CPU and of memory
 	scoredCPU, scoredMem int64      // sold, as the allocation score counts it
 	maxReplicas          int
-	memoryCeiling        int64
-	bands                []band
 	tally
 
+	// Measuring memory reads these too.
+	bands         []band
+	memoryCeiling int64
+	slack, drift  int64 // see [host.drifts]
+
 	// All sweeps read these.
-	residents    []resident
-	pool         *pool
-	reclaimer    *reclaimer // nil unless its pool reclaims
-	index        int32
-	leaf         int32 // its node in the pool's index
-	ownQueued    int32
-	state        planner.HostState
-	divided      bool // its GPUs are, by profile
-	overOwnLimit bool // some resident is
-	memoryFell   bool // when it was last measured
+	residents []resident
+	pool      *pool
+	reclaimer *reclaimer // nil unless its pool reclaims
+	index     int32
+	leaf      int32 // its node in the pool's index
+	ownQueued int32
+	state     planner.HostState
+	divided   bool // its GPUs are, by profile
+	linedUp   bool // its lineup holds
+	measured
 
 	// Sharing reads these.
+	nextFinish                        float64
+	flow                              flow
 	stays                             []stay                     // in step with residents
 	lodgers                           *lodgers                   // nil until it has to do with a machine
 	capacity                          [planner.KindCount]float64 // this and the next are its row's
 	speed                             float64
 	gpuUsers, networkUsers, answerers int32
-	largestCap                        float64      // of the CPU of those that answer calls
-	unharmedUpTo                      float64      // the pressure that slows none of its residents, while it is calm
-	calm                              bool         // since it was last shared nobody has come or gone, and all ran at full speed with no GPU or pinned core
-	unmeasured                        planner.Uses // of all that has run on it
-	flow                              flow
-	reported                          flow    // the part of the pool's flow that is this host's
+	intricate                         int32   // residents with such a demand
+	firstTask                         int32   // the seat of one, when it was last shared
+	wasScarce                         bool    // when it was last divided
+	calm                              bool    // since it was last shared nobody has come or gone, and all ran at full speed with no GPU or pinned core
+	largestCap                        float64 // of the CPU of those that answer calls
+	unharmedUpTo                      float64 // the pressure that slows none of its residents, while it is calm
 	gpuWatts                          float64 // above idle, as its GPUs' models have it
-	nextFinish                        float64
 	blames                            blames
 	history                           hostHistory
 
-	row       *planner.HostRow
-	events    []int32     // those now in force
-	migTables []*migTable // by device; nil unless it shares by MIG
-	own       []int32     // its per_host replicas, in whatever state
+	row        *planner.HostRow
+	lineup     lineup
+	unmeasured planner.Uses // of all that has run on it
+	events     []int32      // those now in force
+	migTables  []*migTable  // by device; nil unless it shares by MIG
+	own        []int32      // its per_host replicas, in whatever state
 }
 
 // resident is a running replica. It is kept small, since every sweep over the hosts reads it.
@@ -62,21 +68,23 @@ type resident struct {
 	culprit  culprit // why it is slow; 0 if it is not
 }
 
-// stay is the rest of a resident, which only tasks need.
+// stay is the rest of a resident, which only tasks, GPU users and the slow need.
 type stay struct {
-	rate     float64 // a task's seconds of work each second
-	finishAt float64
+	rate      float64 // a task's seconds of work each second
+	finishAt  float64
+	slowSince float64
+	devices   uint64 // as its replica has them
 }
 
 // tally is the part of a host that decides whether a replica fits. Preemption tries removals on a copy.
 type tally struct {
 	sold      planner.Amounts
 	spareSold planner.Spare
-	memoryUse int64
 	traits    [planner.TraitCount]int32 // residents with each
 	replicas  int32
 	devices   []device
 	company   company // kept only in a pool with a ranker
+	memoryUse int64
 }
 
 type device struct {
@@ -145,7 +153,7 @@ func (r *room) add(other *room, times int64) {
 var noRoom = room{-1, -1, -1, -1, -1}
 
 func (e *engine) compileHosts() {
-	e.hosts, e.leafOf = make([]host, e.plan.Hosts), make([]int32, e.plan.Hosts)
+	e.hosts, e.leafOf, e.reported = make([]host, e.plan.Hosts), make([]int32, e.plan.Hosts), make([]flow, e.plan.Hosts)
 	// Residents start out side by side, so that a sweep over the hosts reads memory in order.
 	seats := min(48, 1+2*e.plan.Replicas/max(1, e.plan.Hosts))
 	residents, stays := make([]resident, seats*e.plan.Hosts), make([]stay, seats*e.plan.Hosts)
@@ -154,6 +162,7 @@ func (e *engine) compileHosts() {
 		row := &e.plan.HostRows[i]
 		p := &e.pools[row.Pool]
 		model := host{pool: p, row: row, state: planner.Decommissioned, sellable: p.Sellable(row.Capacity), memoryCeiling: p.MemoryCeiling(row), nextFinish: never}
+		model.slack = p.slackOf(model.memoryCeiling)
 		model.speed, model.migTables = row.Speed, migTablesOf(row, migTables)
 		model.maxReplicas, model.divided = row.MaxReplicas, row.Sharing != planner.ByFraction
 		model.perUnit = [2]float64{1 / float64(model.sellable[planner.CPU]), 1 / float64(model.sellable[planner.Memory])}

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"cmp"
-	"math/bits"
 	"slices"
 
 	"headroom/planner"
@@ -49,16 +48,7 @@ func (e *engine) buildIndex(p *pool) {
 	if p.ranker != nil {
 		p.ranker.fitTo(&p.layout)
 	}
-	for i, s := range p.shapes {
-		if need := e.leastNeed(s); i == 0 {
-			p.smallest = need
-		} else {
-			p.smallest.setLeast(&p.smallest, &need)
-		}
-	}
-	if len(p.borrowers) > 0 { // a host may give one of them only its GPU, or all but that
-		p.smallest = room{}
-	}
+	e.chooseFloors(p)
 }
 
 func (e *engine) layOut(l *layout, node int32, hosts []int32) {
@@ -94,11 +84,15 @@ func (e *engine) leastNeed(s *shape) room {
 type hostIndex[N any] struct {
 	nodes   []N
 	stale   []int32 // hosts
-	isStale []bool  // by leaf
+	isStale []bool  // by node; of a branch, only during a refresh
 }
 
 func newHostIndex[N any](p *pool) hostIndex[N] {
-	return hostIndex[N]{nodes: make([]N, len(p.layout.nodes)), stale: slices.Clone(p.hosts), isStale: slices.Repeat([]bool{true}, len(p.layout.nodes))}
+	x := hostIndex[N]{nodes: make([]N, len(p.layout.nodes)), stale: slices.Clone(p.hosts), isStale: slices.Repeat([]bool{true}, len(p.layout.nodes))}
+	for _, node := range p.layout.branches {
+		x.isStale[node] = false
+	}
+	return x
 }
 
 func (x *hostIndex[N]) mark(h *host) {
@@ -108,21 +102,32 @@ func (x *hostIndex[N]) mark(h *host) {
 }
 
 // refresh joins the bounds above the stale hosts, whose leaves the caller has set.
-func (x *hostIndex[N]) refresh(e *engine, l *layout, join func(a, b, into *N)) {
-	wholesale := len(x.stale) > len(l.branches)/bits.Len(uint(len(l.nodes)))
-	if wholesale {
-		for _, node := range l.branches {
-			join(&x.nodes[2*node], &x.nodes[2*node+1], &x.nodes[node])
+func (x *hostIndex[N]) refresh(e *engine, join func(a, b, into *N)) {
+	if len(x.stale) == 1 {
+		node := e.leafOf[x.stale[0]]
+		for x.isStale[node] = false; node > 1; node /= 2 {
+			join(&x.nodes[node&^1], &x.nodes[node|1], &x.nodes[node/2])
 		}
-	}
-	for _, index := range x.stale {
-		leaf := e.leafOf[index]
-		x.isStale[leaf] = false
-		for node := leaf / 2; node > 0 && !wholesale; node /= 2 {
-			join(&x.nodes[2*node], &x.nodes[2*node+1], &x.nodes[node])
+	} else if len(x.stale) > 1 {
+		for _, index := range x.stale {
+			node := e.leafOf[index]
+			for x.isStale[node] = false; node > 1 && !x.isStale[node/2]; node /= 2 {
+				x.isStale[node/2] = true
+			}
 		}
+		x.rejoin(1, join)
 	}
 	x.stale = x.stale[:0]
+}
+
+func (x *hostIndex[N]) rejoin(node int32, join func(a, b, into *N)) {
+	for child := 2 * node; child < 2*node+2; child++ {
+		if x.isStale[child] {
+			x.rejoin(child, join)
+		}
+	}
+	join(&x.nodes[2*node], &x.nodes[2*node+1], &x.nodes[node])
+	x.isStale[node] = false
 }
 
 // reindex notes that a host's room has changed.

@@ -262,7 +262,7 @@ func (e *engine) firstFor(o opening) turn {
 		if o.host != nil && o.lot.pool.sharedBands && !o.lot.onSpare {
 			e.peers = e.peers[:0]
 			for _, r := range o.host.residents {
-				if s := e.workloads[r.workload].shape; s.band+1 == o.lot.reach {
+				if s := e.demandList[r.demand].shape; s.band+1 == o.lot.reach {
 					e.peers = append(e.peers, s)
 				}
 			}

@@ -7,12 +7,10 @@ import (
 	"headroom/planner"
 )
 
-// Margin is how close a pool comes to its limits. Where taints reserve some of its hosts, its utilization and
-// its fullness are those of the others if they are higher. See [planner.Plan.ReservedRows].
+// Margin is how close a pool comes to its limits.
 type Margin struct {
 	Utilization   float64 // the most CPU that the online tiers want ÷ capacity
 	UtilizationAt float64
-	OfOpenHosts   bool    // that utilization is
 	OnlineWant    float64 // the most that they want, in millicores
 	// Peaks holds the moments at which a loss would hurt most: when work that needs a place has bought
 	// the most, and any at which the load, or what it has bought of some kind, is clearly higher.
@@ -27,8 +25,6 @@ type Fullness struct {
 	Owned    int64 // pinned cores, whole GPUs and profiles, which are never oversold
 	Capacity int64
 	At       float64
-	// OfOpenHosts says that the reserved hosts are left out.
-	OfOpenHosts bool
 }
 
 // Ratio is sold ÷ capacity, at the oversell ratio that would just sell it all.
@@ -47,30 +43,26 @@ type margins struct {
 	moved  markSet // pools that have changed since they were last weighed
 }
 
-type holdings struct{ shared, owned, needed, capacity planner.Amounts }
+type holdings struct{ shared, owned, needed planner.Amounts }
 
 func (a *holdings) add(b *holdings, times int64) {
 	a.shared.Add(&b.shared, times)
 	a.owned.Add(&b.owned, times)
 	a.needed.Add(&b.needed, times)
-	a.capacity.Add(&b.capacity, times)
 }
 
 type hostMargin struct {
 	holdings
-	want     float64
-	state    planner.HostState
-	stale    bool
-	reserved bool
+	want  float64
+	state planner.HostState
+	stale bool
 }
 
 type poolMargin struct {
 	Margin
 	holdings
-	want         float64
-	staleHosts   []int32
-	reserved     holdings // the part on such hosts
-	reservedWant float64
+	want       float64
+	staleHosts []int32
 
 	mostSold, mostLoad burden
 	ofKind             [planner.KindCount]struct{ share, amount burden } // when each is highest
@@ -86,12 +78,6 @@ func (s *burden) share(k int) float64 { return float64(s.bought[k]) / float64(ma
 
 func (e *engine) startMargins() {
 	e.margins = &margins{pools: make([]poolMargin, len(e.pools)), hosts: make([]hostMargin, len(e.hosts)), resold: newMarkSet(len(e.hosts)), moved: newMarkSet(len(e.pools))}
-	for i, reserved := range e.plan.ReservedRows() {
-		for row, n := &e.plan.HostRows[i], 0; reserved && n < row.Count; n++ {
-			e.margins.hosts[row.First+n].reserved = true
-			e.margins.resold.add(int32(row.First + n))
-		}
-	}
 }
 
 // reshared notes a host whose flow may have changed.
@@ -117,13 +103,9 @@ func (e *engine) weighMargins(next float64) {
 	for _, index := range m.resold.list {
 		h, own := &e.hosts[index], &m.hosts[index]
 		p := &m.pools[h.pool.index]
-		change := e.holdingsOn(h)
-		change.add(&own.holdings, -1)
-		own.add(&change, 1)
-		if p.add(&change, 1); own.reserved {
-			p.reserved.add(&change, 1)
-		}
-		own.state = h.state
+		p.add(&own.holdings, -1)
+		own.holdings, own.state = e.holdingsOn(h), h.state
+		p.add(&own.holdings, 1)
 	}
 	for _, index := range m.moved.list {
 		e.weighUtilization(&e.pools[index], &m.pools[index])
@@ -134,9 +116,6 @@ func (e *engine) weighMargins(next float64) {
 }
 
 func (e *engine) holdingsOn(h *host) (held holdings) {
-	if h.state == planner.Active {
-		held.capacity = h.row.Capacity
-	}
 	for i := 0; i < len(h.residents) && h.state == planner.Active; i++ {
 		w := &e.workloads[h.residents[i].workload]
 		for k, charge := range w.shape.charge {
@@ -155,14 +134,12 @@ func (e *engine) holdingsOn(h *host) (held holdings) {
 
 func (e *engine) weighUtilization(p *pool, m *poolMargin) {
 	capacity := float64(p.capacity[planner.CPU])
-	open := capacity - float64(m.reserved.capacity[planner.CPU])
-	if all := p.flow.wanted[planner.CPU]; all <= m.Utilization*open && all <= m.OnlineWant {
+	if all := p.flow.wanted[planner.CPU]; all <= m.Utilization*capacity && all <= m.OnlineWant {
 		return
 	}
 	for _, index := range m.staleHosts {
 		h, own := &e.hosts[index], &e.margins.hosts[index]
-		was := own.want
-		m.want -= was
+		m.want -= own.want
 		own.want, own.stale = 0, false
 		for i := range h.residents {
 			d := &e.demandList[h.residents[i].demand]
@@ -173,18 +150,10 @@ func (e *engine) weighUtilization(p *pool, m *poolMargin) {
 				own.want += d.cpuWant(e.levels[d.curves[forLoad]], 1/h.speed)
 			}
 		}
-		if m.want += own.want; own.reserved {
-			m.reservedWant += own.want - was
-		}
+		m.want += own.want
 	}
 	highest := peak{m.Utilization, m.UtilizationAt}
-	if highest.offer(m.want, capacity, e.now); highest.value > m.Utilization {
-		m.OfOpenHosts = false
-	}
-	if whole := highest.value; open < capacity && open > 0 {
-		highest.offer(m.want-m.reservedWant, open, e.now)
-		m.OfOpenHosts = m.OfOpenHosts || highest.value > whole
-	}
+	highest.offer(m.want, capacity, e.now)
 	m.Utilization, m.UtilizationAt, m.OnlineWant, m.staleHosts = highest.value, highest.at, max(m.OnlineWant, m.want), m.staleHosts[:0]
 }
 
@@ -199,11 +168,7 @@ func (m *poolMargin) weighPeaks(p *pool, now, within float64) {
 			continue
 		}
 		s.sold, s.load = max(s.sold, s.share(k)), s.load+p.flow.wanted[k]/float64(capacity)
-		f, r := Fullness{m.shared[k], m.owned[k], capacity, now, false}, &m.reserved
-		if open := (Fullness{f.Shared - r.shared[k], f.Owned - r.owned[k], capacity - r.capacity[k], now, true}); open.Capacity > 0 && open.Ratio() > f.Ratio() {
-			f = open
-		}
-		if f.Ratio() > m.Fullest[k].Ratio() || m.Fullest[k].Capacity == 0 {
+		if f := (Fullness{m.shared[k], m.owned[k], capacity, now}); f.Ratio() > m.Fullest[k].Ratio() || m.Fullest[k].Capacity == 0 {
 			m.Fullest[k] = f
 		}
 		m.Needed[k] = max(m.Needed[k], m.needed[k])

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"math"
 	"slices"
 
 	"headroom/planner"
@@ -15,13 +14,16 @@ func (e *engine) evictForMemory() {
 	}
 	slices.Sort(hosts)
 	e.eachHost(hosts, (*engine).measureMemory, forMeasuring)
+	e.lastSeries.query = query{} // a host may fit otherwise, though its bounds stand
 	for _, index := range hosts {
 		h := &e.hosts[index]
 		if h.memoryFell {
 			e.freeHost(h)
 		}
 		e.reviewOwn(h)
-		h.reindex()
+		if h.pool.changes++; h.drifted {
+			h.reindex()
+		}
 		e.useChanged(h)
 		e.changedHosts.addLightly(index)
 		if h.overOwnLimit {
@@ -31,13 +33,16 @@ func (e *engine) evictForMemory() {
 				}
 			}
 		}
-		for e.takeMemoryBack(h); h.memoryUse > h.memoryCeiling && !e.cancelled(); {
-			e.evict(e.firstToEvict(h), planner.MemoryPressure, none)
+		for e.takeMemoryBack(h); h.overCeiling && h.memoryUse > h.memoryCeiling && !e.cancelled(); {
+			e.evict(e.firstToEvict(h, &e.workers[0]), planner.MemoryPressure, none)
 		}
 	}
 	e.memoryHosts.clear()
 	e.breakGangs()
 }
+
+// measured is what was found when a host's memory was last measured.
+type measured struct{ overOwnLimit, overCeiling, memoryFell, drifted bool }
 
 func (e *engine) measureMemory(h *host, _ *worker) {
 	var byBand [maxBands]int64
@@ -46,43 +51,45 @@ func (e *engine) measureMemory(h *host, _ *worker) {
 		d := &demands[r.demand]
 		use := e.memoryOf(d)
 		byBand[d.band%maxBands] += use
-		if use > d.memoryLimit {
+		if d.mayPassLimit && use > d.memoryLimit {
 			over = true
 		}
 	}
 	// A waiter cares about the use that it cannot preempt, which can fall while the total rises.
-	var now, before int64
-	h.overOwnLimit, h.memoryFell = over, false
+	var now, before, moved int64
+	fell := h.pool.sharedBands
 	for b := len(h.bands) - 1; b > 0; b-- {
 		total := &h.bands[b].total[inUse]
 		now, before, *total = now+byBand[b], before+*total, byBand[b]
-		h.memoryFell = h.memoryFell || now < before
+		fell, moved = fell || now < before, max(moved, now-before, before-now)
 	}
 	if len(h.bands) > 0 {
 		h.bands[0].total[inUse] = byBand[0]
 	}
-	now += byBand[0]
-	h.memoryUse, h.memoryFell = now, h.memoryFell || now < h.memoryUse || h.pool.sharedBands
+	now, before = now+byBand[0], h.memoryUse
+	drifted := h.drifts(max(moved, now-before, before-now)) || h.pool.crossesFloor(max(0, h.memoryCeiling-before), max(0, h.memoryCeiling-now))
+	h.memoryUse, h.linedUp, h.measured = now, false, measured{over, now > h.memoryCeiling, fell || now < before, drifted}
 }
 
-// firstToEvict returns the replica that is first in eviction order on a host that has any.
-func (e *engine) firstToEvict(h *host) int32 {
-	// The demands narrow it down to the least urgent and largest, without a look at any replica.
-	urgency, use := int64(math.MaxInt64), int64(0)
-	for i := range h.residents {
-		if d := &e.demandList[h.residents[i].demand]; d.urgency < urgency || d.urgency == urgency && e.memoryOf(d) > use {
-			urgency, use = d.urgency, e.memoryOf(d)
-		}
+// drifts reports whether a host's memory use has now moved too far for the pool's indexes. They credit
+// it with some slack, so that a memory curve need not have them all worked out again at each point.
+func (h *host) drifts(moved int64) bool {
+	if h.drift += moved; h.drift < h.slack {
+		return false
 	}
-	var first victim
-	for i := range h.residents {
-		if d := &e.demandList[h.residents[i].demand]; d.urgency == urgency && e.memoryOf(d) == use {
-			if v := e.victim(&h.residents[i]); first.Workload == nil || evictionOrder(v, first) < 0 {
-				first = v
-			}
-		}
+	h.drift = 0
+	return true
+}
+
+// A host's slack is one in so many parts of its memory. Tests lower it.
+var slackParts int64 = 32
+
+// slackOf is 0 where memory use stands still, or where a policy reads it.
+func (p *pool) slackOf(ceiling int64) int64 {
+	if !p.followsMemory || p.ranker != nil {
+		return 0
 	}
-	return first.replica
+	return ceiling / slackParts
 }
 
 func (e *engine) memoryOf(d *demand) int64 {

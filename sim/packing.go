@@ -79,7 +79,7 @@ func (k *packer) refresh(e *engine) {
 			*n = packNode{k.clock, seen, [3]int64{seen.CPU, seen.Memory, seen.GPU()}}
 		}
 	}
-	k.index.refresh(e, &k.pool.layout, joinPack)
+	k.index.refresh(e, joinPack)
 }
 
 // look copies what is left of a host, and reports whether that has changed.

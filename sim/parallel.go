@@ -10,6 +10,7 @@ import (
 // worker is one goroutine's scratch space for working on hosts.
 type worker struct {
 	seats []seat
+	draws []float64 // of memory bandwidth, by seat
 	// Seats are picked without a branch, since the processor cannot guess which will be.
 	tasks, sensitive, picked []int32
 	scarce                   bool     // some seat may get less CPU or network than it wants
@@ -20,6 +21,7 @@ type worker struct {
 	asks                     []gpuAsk    // of the device last divided
 	networkLevel             float64     // see [fairLevel]
 	slowed                   []slowDelta // for the ledgers, which only the main goroutine writes
+	spells                   []spell     // that have ended, and are not yet in their hosts' blames
 	reshared                 []int32     // services that answer calls, for the script likewise
 	greedy                   int         // 1 + the seat that asks for all the CPU that it may; 0 for none
 	spare                    *worker     // for trying that
@@ -32,6 +34,7 @@ type worker struct {
 func (w *worker) grow(seats int) {
 	if cap(w.seats) < seats {
 		w.seats, w.tasks, w.sensitive, w.picked = make([]seat, 2*seats), make([]int32, 2*seats), make([]int32, 2*seats), make([]int32, 2*seats)
+		w.draws = make([]float64, 2*seats)
 	}
 }
 
@@ -128,6 +131,7 @@ func (e *engine) drain(s *sweep, own int) {
 			for _, index := range batch {
 				s.work(e, &e.hosts[index], &e.workers[own])
 			}
+			e.workers[own].fileSpells()
 			done += len(batch)
 		}
 	}

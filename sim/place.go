@@ -8,21 +8,21 @@ import (
 
 // placeNode bounds the hosts below a node that could take anything at all.
 type placeNode struct {
-	room                room
-	leastLoad, mostLoad float64                   // sold ÷ sellable, summed over CPU and memory
-	leastSlack          float64                   // unsold CPU and GPU, of a host with GPU to spare
-	spareLeft           [planner.SpareKinds]int32 // the most reclaimed CPU and memory unsold
-	profiles            profileSet
-	common              planner.Traits // those present on every host
-	series              uint64         // the searches that found the next; 0 once a host below changes
-	found               merit          // a tighter bound than the rest gives
+	room       room
+	standouts  standouts
+	leastSlack float64                   // unsold CPU and GPU, of a host with GPU to spare
+	spareLeft  [planner.SpareKinds]int32 // the most reclaimed CPU and memory unsold
+	profiles   profileSet
+	common     planner.Traits // those present on every host
+	series     uint64         // the searches that found the next; 0 once a host below changes
+	found      merit          // a tighter bound than the rest gives
 }
 
 func (*engine) setPlaceLeaf(h *host, _ *worker) {
 	l, n := &h.pool.layout, &h.pool.placing.nodes[h.leaf]
 	n.series = 0
-	if h.roomInto(&n.room, 0); !n.room.holds(&h.pool.smallest) || int(h.replicas) >= h.maxReplicas && len(h.pool.borrowers) == 0 {
-		*n = placeNode{room: noRoom, leastLoad: never, leastSlack: never, common: math.MaxUint8}
+	if h.roomInto(&n.room, 0); !n.room.holds(&h.pool.floors[0]) || int(h.replicas) >= h.maxReplicas && len(h.pool.borrowers) == 0 {
+		*n = placeNode{room: noRoom, standouts: noStandouts, leastSlack: never, common: math.MaxUint8}
 		return
 	}
 	if h.reclaimer != nil {
@@ -32,9 +32,8 @@ func (*engine) setPlaceLeaf(h *host, _ *worker) {
 	if h.divided {
 		n.profiles = h.openProfiles()
 	}
-	perUnit := &h.perUnit
-	n.leastLoad = float64(h.scoredCPU)*perUnit[0] + float64(h.scoredMem)*perUnit[1]
-	n.mostLoad, n.leastSlack, n.common = n.leastLoad, never, h.present()
+	n.standouts, n.leastSlack, n.common = standoutsOf(h, &n.room), never, h.present()
+	n.room[inUse] += h.slack
 	if n.room[planner.GPU] > 0 {
 		n.leastSlack = float64(n.room[planner.CPU])*l.perCPU + float64(h.sellable[planner.GPU]-h.sold[planner.GPU])*l.perGPU
 	}
@@ -44,7 +43,10 @@ func joinPlace(a, b, n *placeNode) {
 	n.room.setMost(&a.room, &b.room)
 	n.profiles, n.series = a.profiles|b.profiles, 0
 	n.common, n.spareLeft[0], n.spareLeft[1] = a.common&b.common, max(a.spareLeft[0], b.spareLeft[0]), max(a.spareLeft[1], b.spareLeft[1])
-	n.leastLoad, n.mostLoad, n.leastSlack = lesser(a.leastLoad, b.leastLoad), greater(a.mostLoad, b.mostLoad), lesser(a.leastSlack, b.leastSlack)
+	n.leastSlack = lesser(a.leastSlack, b.leastSlack)
+	for i := range n.standouts {
+		n.standouts[i] = min(a.standouts[i], b.standouts[i])
+	}
 }
 
 // scored is a charge as the allocation score counts it: asking for nothing still takes something.
@@ -215,13 +217,13 @@ func (x *placement) tightBound(node int32) merit {
 
 func (e *engine) refreshPlacing(p *pool) {
 	e.eachHost(p.placing.stale, (*engine).setPlaceLeaf, forPlacing)
-	p.placing.refresh(e, &p.layout, joinPlace)
+	p.placing.refresh(e, joinPlace)
 }
 
 // bound is a merit that no fitting host below the node beats.
 func (x *placement) bound(node int32) merit {
 	n := &x.pool.placing.nodes[node]
-	if !n.room.holds(&x.need) || n.common&x.shuns != 0 || x.admitted != nil && !x.admitted.has(node) {
+	if n.standouts[x.shape.floor] == noStandout || !n.room.holds(&x.need) || n.common&x.shuns != 0 || x.admitted != nil && !x.admitted.has(node) {
 		return noMerit
 	}
 	fixed := &x.pool.layout.nodes[node]
@@ -254,9 +256,9 @@ func (x *placement) bound(node int32) merit {
 	case x.packs:
 		m.score = float64(x.costs.least(node))
 	case x.policy == planner.MostAllocated:
-		m.score = -(n.mostLoad + x.cpu*fixed.mostPerUnit[0] + x.mem*fixed.mostPerUnit[1])
+		m.score = -(n.standouts.load(x.shape.floor) + x.cpu*fixed.mostPerUnit[0] + x.mem*fixed.mostPerUnit[1])
 	default:
-		m.score = n.leastLoad + x.cpu*fixed.leastPerUnit[0] + x.mem*fixed.leastPerUnit[1]
+		m.score = n.standouts.load(x.shape.floor) + x.cpu*fixed.leastPerUnit[0] + x.mem*fixed.leastPerUnit[1]
 	}
 	return m
 }

@@ -31,18 +31,20 @@ type pool struct {
 	mix    *mix    // nil until it is needed, as is the packer
 	packer *packer
 
-	layout      layout
-	placing     hostIndex[placeNode]
-	preempting  [maxBands + 1]*hostIndex[preemptNode] // by reach, built when first needed
-	smallest    room                                  // the least that any of its shapes needs
-	bandFloors  []int64                               // the lowest standing in each band
-	sharedBands bool                                  // some band holds several standings
-	hostLots    [2 * (maxBands + 1)]*lot              // by reach, then by whether they run on spare
-	salesLots   [2][maxBands + 1]*lot                 // below critical and critical, by reach
-	largestGang int32
-	parked      int
-	opened      bool
-	openedHosts []int32 // in this instant, those that may take a parked shape
+	layout        layout
+	placing       hostIndex[placeNode]
+	preempting    [maxBands + 1]*hostIndex[preemptNode] // by reach, built when first needed
+	floors        []room                                // the first is the least that any of its shapes needs
+	inBand        [maxBands]int32                       // running replicas
+	bandFloors    []int64                               // the lowest standing in each band
+	sharedBands   bool                                  // some band holds several standings
+	hostLots      [2 * (maxBands + 1)]*lot              // by reach, then by whether they run on spare
+	salesLots     [2][maxBands + 1]*lot                 // below critical and critical, by reach
+	followsMemory bool                                  // some shape has a memory curve
+	largestGang   int32
+	parked        int
+	opened        bool
+	openedHosts   []int32 // in this instant, those that may take a parked shape
 
 	gates   [2]gate // headroom, and what the guarantee leaves
 	history poolHistory
@@ -71,7 +73,9 @@ func (e *engine) compilePools() {
 
 // Standings are grouped in at most this many bands, for each of which a host keeps what could be
 // preempted. With more standings than bands the bounds are looser, and the results the same.
-const maxBands = 8
+const maxBands = 32
+
+var bandsInUse = maxBands // tests lower it
 
 func (p *pool) assignBands() {
 	standings := make([]int64, 0, len(p.shapes))
@@ -84,8 +88,8 @@ func (p *pool) assignBands() {
 	if standings = slices.Compact(standings); len(standings) < 2 {
 		return
 	}
-	bands := min(len(standings), maxBands)
-	p.sharedBands = len(standings) > maxBands
+	bands := min(len(standings), bandsInUse)
+	p.sharedBands = len(standings) > bands
 	bandOf := func(rank int) uint8 { return uint8(rank * bands / len(standings)) }
 	for rank, standing := range standings {
 		if int(bandOf(rank)) == len(p.bandFloors) {

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"math"
-	"slices"
 
 	"headroom/planner"
 )
@@ -26,6 +25,7 @@ func joinPreempt(a, b, n *preemptNode) {
 
 func (e *engine) preemptLeaf(h *host, reach uint8, n *preemptNode) {
 	*n = preemptNode{room: h.room(reach), free: h.free().atLeastZero(), lowest: h.pool.bandFloors[reach-1]}
+	n.room[inUse], n.free[inUse] = n.room[inUse]+h.slack, n.free[inUse]+h.slack
 	var residents int32
 	for i := range h.bands[:reach] {
 		b := &h.bands[i]
@@ -39,7 +39,7 @@ func (e *engine) preemptLeaf(h *host, reach uint8, n *preemptNode) {
 		n.lowest = math.MaxInt64
 		for _, r := range h.residents {
 			if d := &e.demandList[r.demand]; d.band == reach-1 {
-				n.lowest = min(n.lowest, d.standing)
+				n.lowest = min(n.lowest, d.shape.standing)
 			}
 		}
 	}
@@ -57,118 +57,10 @@ func (e *engine) preemptIndex(p *pool, reach uint8) []preemptNode {
 			e.preemptLeaf(&e.hosts[stale], reach, &index.nodes[e.leafOf[stale]])
 		}
 	} else {
-		e.eachHost(index.stale, func(e *engine, h *host, _ *worker) { e.preemptLeaf(h, reach, &index.nodes[h.leaf]) }, forMeasuring)
+		e.eachHost(index.stale, func(e *engine, h *host, _ *worker) { e.preemptLeaf(h, reach, &index.nodes[h.leaf]) }, forPlacing)
 	}
-	index.refresh(e, &p.layout, joinPreempt)
+	index.refresh(e, joinPreempt)
 	return index.nodes
-}
-
-// victim is a resident, ready to be put in eviction order.
-type victim struct {
-	planner.Victim
-	replica int32
-	shape   *shape
-	devices uint64
-	slots   uint8
-	unsold  bool // its GPU is lent by a host that no longer counts in the pool's sales
-}
-
-func (e *engine) victim(r *resident) victim {
-	w, replica := &e.workloads[r.workload], &e.replicas[r.replica]
-	return victim{planner.Victim{Workload: w.Workload, Replica: e.number(r.replica), MemoryInUse: e.memoryNow(w.shape), Started: replica.since}, r.replica, w.shape, replica.devices,
-		replica.slots, w.shape.remote && e.borrowsOutsideSales(r.replica)}
-}
-
-func evictionOrder(a, b victim) int { return planner.EvictionOrder(&a.Victim, &b.Victim) }
-
-// victims appends the host's residents that stand below the given standing, unsorted.
-func (e *engine) victims(into []victim, h *host, below int64) []victim {
-	for i := range h.residents {
-		if r := &h.residents[i]; e.demandList[r.demand].standing < below {
-			into = append(into, e.victim(r))
-		}
-	}
-	return into
-}
-
-// inEvictionOrder returns all the host's residents, first to go first. The slice is reused.
-func (e *engine) inEvictionOrder(h *host) []victim {
-	e.trial.victims = e.victims(e.trial.victims[:0], h, math.MaxInt64)
-	slices.SortFunc(e.trial.victims, evictionOrder)
-	return e.trial.victims
-}
-
-// trial is a host and its pool with some replicas tentatively removed.
-type trial struct {
-	tally
-	sales   planner.Sales
-	victims []victim
-	chosen  []victim // of the best host so far
-}
-
-func (t *trial) begin(h *host) {
-	devices := append(t.devices[:0], h.devices...)
-	profiles := append(t.company.profiles[:0], h.company.profiles...)
-	t.tally, t.sales = h.tally, h.pool.sales
-	t.devices, t.company.profiles = devices, profiles
-}
-
-func (t *trial) count(v *victim, times int64) {
-	t.tally.count(v.shape, v.MemoryInUse, v.devices, v.slots, times)
-	t.sales.Record(&v.shape.charge, v.shape.tier, times)
-	if v.unsold {
-		t.sales.Record(v.shape.gpuCharge(), v.shape.tier, -times)
-	}
-}
-
-// fitsOnceCleared reports whether the host would fit the shape with all that it may preempt gone.
-func (e *engine) fitsOnceCleared(s *shape, h *host) bool {
-	if s.reach == 0 {
-		return e.misfit(s, h, &h.tally) == 0
-	}
-	e.clearFor(s, h)
-	return e.misfit(s, h, &e.trial.tally) == 0
-}
-
-// clearFor makes the trial a copy of the host, without all that the shape may preempt.
-func (e *engine) clearFor(s *shape, h *host) {
-	t := &e.trial
-	t.begin(h)
-	for i := range h.residents {
-		r := &h.residents[i]
-		if e.demandList[r.demand].standing < s.standing {
-			lower := e.workloads[r.workload].shape
-			t.tally.count(lower, e.memoryNow(lower), e.replicas[r.replica].devices, e.replicas[r.replica].slots, -1)
-		}
-	}
-}
-
-// fewestVictims removes replicas in eviction order until the shape passes the pool's checks and
-// fits the host, then puts back those that can be spared. It returns nil if no removal is enough.
-func (e *engine) fewestVictims(s *shape, h *host) []victim {
-	t := &e.trial
-	t.begin(h)
-	passes := func() bool {
-		return (s.perHost || s.pool.Admits(&t.sales, &s.charge, s.tier) == planner.NotWaiting) && e.misfit(s, h, &t.tally) == 0
-	}
-	t.victims = e.victims(t.victims[:0], h, s.preemptsBelow)
-	slices.SortFunc(t.victims, evictionOrder)
-	removed := 0
-	for ; !passes(); removed++ {
-		if removed == len(t.victims) {
-			return nil
-		}
-		t.count(&t.victims[removed], -1)
-	}
-	victims := t.victims[:removed]
-	for i := removed - 2; i >= 0; i-- { // the last one removed was needed
-		if t.count(&victims[i], 1); passes() {
-			victims = slices.Delete(victims, i, i+1)
-		} else {
-			t.count(&victims[i], -1)
-		}
-	}
-	return victims
 }
 
 // harm ranks hosts for a preemption. Lower is better, field by field.
@@ -243,8 +135,10 @@ func (e *engine) leastHarmed(s *shape) *host {
 	}
 	// Each round admits one more band. A host found in an earlier one beats all that come later.
 	for reach := uint8(1); reach <= s.reach && !s.onlyOpened && x.bestHarm.standing >= p.bandFloors[reach-1]; reach++ {
-		x.nodes = e.preemptIndex(p, reach)
-		x.visit(1, x.bound(1))
+		if p.inBand[reach-1] > 0 {
+			x.nodes = e.preemptIndex(p, reach)
+			x.visit(1, x.bound(1))
+		}
 	}
 	return x.best
 }
@@ -260,13 +154,47 @@ func (x *preemption) bound(node int32) harm {
 		return noHarm
 	}
 	// A host that needs no victim from the highest band has been seen in an earlier round.
-	bound := harm{n.lowest, 1, x.shape.pool.layout.nodes[node].firstHost}
-	for i, largest := range &n.largest {
-		if short := max(x.need[i]-n.free[i], x.deficit[i]); short > largest*bound.victims && largest > 0 {
-			bound.victims = (short + largest - 1) / largest
+	return harm{n.lowest, x.leastVictims(&n.free, &n.largest), x.shape.pool.layout.nodes[node].firstHost}
+}
+
+// short is how much of one part of a room the victims must free, on a host with so much free.
+func (x *preemption) short(free *room, i int) int64 { return max(x.need[i]-free[i], x.deficit[i]) }
+
+func (x *preemption) leastVictims(free, largest *room) int64 {
+	victims := int64(1)
+	for i, largest := range largest {
+		if short := x.short(free, i); short > largest*victims && largest > 0 {
+			victims = (short + largest - 1) / largest
 		}
 	}
-	return bound
+	return victims
+}
+
+// mayBeat reports whether a host could be harmed less than the best so far. Most that the index lets
+// through cannot, and this tells so without putting their residents in order.
+func (x *preemption) mayBeat(h *host) bool {
+	var lower, equal, largest room // than the best host's highest victim
+	for i := range h.residents {
+		s := x.demandList[h.residents[i].demand].shape
+		if s.standing > x.bestHarm.standing || s.standing >= x.shape.preemptsBelow {
+			continue
+		}
+		held, sum := x.engine.need(s), &lower
+		if s.standing == x.bestHarm.standing {
+			sum = &equal
+		}
+		sum.add(&held, 1)
+		largest.setMost(&largest, &held)
+	}
+	free, lowerSuffice := h.free().atLeastZero(), true
+	for i := range lower {
+		short := x.short(&free, i)
+		if short > lower[i]+equal[i] {
+			return false
+		}
+		lowerSuffice = lowerSuffice && short <= lower[i]
+	}
+	return lowerSuffice || harm{x.bestHarm.standing, x.leastVictims(&free, &largest), h.index}.below(x.bestHarm)
 }
 
 func (x *preemption) visit(node int32, bound harm) {
@@ -287,6 +215,9 @@ func (x *preemption) visit(node int32, bound harm) {
 }
 
 func (x *preemption) try(h *host) {
+	if !x.mayBeat(h) {
+		return
+	}
 	victims := x.fewestVictims(x.shape, h)
 	if len(victims) == 0 {
 		return

@@ -193,3 +193,32 @@ func TestTheBudgetSpentInOneWindowIsTheViolationOverItsAllowance(t *testing.T) {
 		}
 	})
 }
+
+// A response that leaves full speed changes no speed, but keeps its hosts from the engine's short way of sharing.
+func TestTheShortWayOfSharingNamesTheSameCulprits(t *testing.T) {
+	pressed := family{name: "pressed", weight: 300, hostRows: 2, hostCounts: "1 2 3", workloads: [2]int{4, 14}, replicas: "1 2 3", features: []string{"start"}, focus: func(g *generator, r row) {
+		r["cpu_millicore"], r["memory_mib"], r["curve"] = g.pick("100 250"), "128", g.pick("c1 c2 c3")
+		r["membw_gbps"], r["sensitivity"] = g.pick("10 4 4 25 0"), g.pick("s1 s2")
+	}}
+	slowed := 0
+	forPlans(t, pressed, func(t *rapid.T, d draft) {
+		d["sensitivity"] = nil
+		for _, name := range []string{"s1", "s2"} {
+			d["sensitivity"] = append(d["sensitivity"], row{"name": name, "membw_gbps": "5", "speed": rapid.SampledFrom([]string{"1", "1.1", "0.8"}).Draw(t, "first")},
+				row{"name": name, "membw_gbps": "30", "speed": rapid.SampledFrom([]string{"0.5", "0.8", "0"}).Draw(t, "last")})
+		}
+		short := replay(t, d.plan(t), sim.Options{})
+		for _, name := range []string{"s1", "s2"} {
+			d["sensitivity"] = append(d["sensitivity"], row{"name": name, "from": "offline", "membw_gbps": "0", "speed": "1"})
+		}
+		if got, want := asJSON(t, short), asJSON(t, replay(t, d.plan(t), sim.Options{})); got != want {
+			t.Fatalf("the short way gives\n%s\nand the long way\n%s", got, want)
+		}
+		if slices.ContainsFunc(short.Workloads, func(w sim.WorkloadResult) bool { return w.Slow > 0 }) {
+			slowed++
+		}
+	})
+	if slowed == 0 {
+		t.Error("nothing was slow in any plan")
+	}
+}

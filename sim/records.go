@@ -61,9 +61,6 @@ func (e *engine) startRecords(options Options) {
 	if options.Margins {
 		e.startMargins()
 	}
-	if options.Tenancy {
-		e.tenancy = Tenancy{}
-	}
 	e.startJobLog(options.JobLog, options.LogsFewJobs)
 	e.startMeter(options.Probe)
 	if options.Probe != nil {
@@ -265,8 +262,8 @@ func (e *engine) accrue(h *host) {
 	*held, h.history.heatUntil = *wanted, float64(end)*e.detail.HeatGrid.Step
 }
 
-func (e *engine) notePeaks(h *host) {
+func (e *engine) notePeaks(h *host, w *worker) {
 	if len(h.residents) > 0 && h.memoryUse > h.history.peakMemory {
-		h.history.peakMemory, h.history.peakMemoryAt, h.history.candidate = h.memoryUse, e.now, e.firstToEvict(h)
+		h.history.peakMemory, h.history.peakMemoryAt, h.history.candidate = h.memoryUse, e.now, e.firstToEvict(h, w)
 	}
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // Version goes up whenever a change to the engine can change a result. Shared links record it.
-const Version = 4
+const Version = 3
 
 // Options say what to keep beyond the result. None of them changes a figure.
 type Options struct {
@@ -25,7 +25,6 @@ type Options struct {
 	Census  *Census
 	JobLog  string // the job whose runs to log
 	Margins bool
-	Tenancy bool
 	OneCore bool // for one of many replays at once
 	// LogsFewJobs logs every job's runs instead of JobLog's, unless there are too many.
 	LogsFewJobs bool
@@ -51,18 +50,20 @@ type engine struct {
 	ctx          context.Context
 	now, horizon float64
 
-	hosts      []host
-	leafOf     []int32 // by host; the same as its leaf, in a slice that stays in the cache
-	pools      []pool
-	rankers    []*ranker
-	quotas     []quota
-	workloads  []workload
-	demandList []demand     // each once; see [engine.demandOf]
-	ledgers    []ledger     // by workload
-	followers  lists[int32] // by workload: those that are after it
-	shapes     []shape
-	runs       []run
-	replicas   []replica // in the order that waiters are tried
+	hosts        []host
+	leafOf       []int32 // by host; the same as its leaf, in a slice that stays in the cache
+	reported     []flow  // by host: its part of the pool's flow
+	pools        []pool
+	rankers      []*ranker
+	quotas       []quota
+	workloads    []workload
+	demandList   []demand     // each once; see [engine.demandOf]
+	harmlessUpTo float64      // the pressure that leaves every sensitivity at full speed
+	ledgers      []ledger     // by workload
+	followers    lists[int32] // by workload: those that are after it
+	shapes       []shape
+	runs         []run
+	replicas     []replica // in the order that waiters are tried
 
 	calendar
 	curves
@@ -78,7 +79,6 @@ type engine struct {
 	jobLogger
 	meter   *meter
 	margins *margins // nil unless the options ask for them
-	tenancy Tenancy  // likewise
 
 	finishes     timers  // by host: when its next task finishes
 	changedHosts markSet // whose shares must be worked out again; lightly, if only their memory use moved

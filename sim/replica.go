@@ -29,7 +29,6 @@ type replica struct {
 	evicted       bool    // when it last stopped running
 	slots         uint8   // of its MIG instance
 	since         float64 // when it started or, once evicted, when it may queue again
-	slowSince     float64
 	workLeft      float64 // seconds; of a running task, right only while its rate is 0
 	devices       uint64
 }
@@ -105,7 +104,7 @@ func (e *engine) takeSeat(id int32, h *host) {
 		r.devices = e.devicesFor(s, h)
 		r.slots = slotsFor(s, h, r.devices)
 	}
-	h.residents, h.stays = append(h.residents, resident{workload: r.workload, demand: e.workloads[r.workload].demand, replica: id}), append(h.stays, stay{finishAt: never})
+	h.residents, h.stays = append(h.residents, resident{workload: r.workload, demand: e.workloads[r.workload].demand, replica: id}), append(h.stays, stay{finishAt: never, devices: r.devices})
 }
 
 func (e *engine) leaveSeat(r *replica, h *host) {
@@ -117,7 +116,7 @@ func (e *engine) leaveHost(id int32) {
 	r := &e.replicas[id]
 	h := &e.hosts[r.host]
 	if h.residents[r.seat].culprit != 0 {
-		e.setCulprit(h, int(r.seat), 0)
+		e.setCulprit(h, int(r.seat), 0).file()
 		e.countSlow(r.workload, -1)
 	}
 	e.leaveSeat(r, h)
@@ -149,12 +148,14 @@ func (e *engine) charge(r *replica, h *host, times int64) {
 	if d.network > 0 {
 		h.networkUsers += int32(times)
 	}
+	h.intricate += int32(oneIf(d.intricate)) * int32(times)
 	if d.answers {
 		h.answerers, h.largestCap = h.answerers+int32(times), 0
 	}
 	if len(h.bands) > 0 {
 		_, mostUse := e.memoryRange(s)
 		h.bands[s.band].count(&s.charge, use, mostUse, times)
+		s.pool.inBand[s.band] += int32(times)
 	}
 	if w.countOn(h, int32(times)); w.spreads {
 		e.countInDomain(w, h, int32(times))
@@ -175,10 +176,7 @@ func (e *engine) charge(r *replica, h *host, times int64) {
 	if e.margins != nil {
 		e.margins.resold.add(h.index)
 	}
-	if e.tenancy != nil {
-		e.tenancy.count(e, r, h, times)
-	}
-	h.calm = false
+	h.calm, h.linedUp = false, false
 	h.reindex()
 	e.useChanged(h)
 	e.fragments.resold.add(h.index)

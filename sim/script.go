@@ -32,7 +32,7 @@ func (e *engine) noteShares(h *host, w *worker) {
 		taken += w.seats[i].takes()
 	}
 	h.largestCap = 0
-	q := inquiry{engine: e, host: h, seats: w.seats, pressure: &w.pressure}
+	q := e.inquire(h, w)
 	for i := range w.seats {
 		s, r := &w.seats[i], &h.residents[i]
 		if !s.answers {

@@ -27,6 +27,9 @@ type shape struct {
 	band      uint8 // its own, among the pool's bands of standing
 	reach     uint8 // how many bands hold replicas that it may preempt
 
+	floor    uint8 // the highest of its pool's that it needs
+	replicas int
+
 	slot, slotEnd int32 // its replicas' places in the queue
 	head          int32 // its first waiter, or none
 	awake         bool  // it will be tried
@@ -124,7 +127,7 @@ func (e *engine) compileShapes(profiles *policy.Set) {
 			s.gang = newGang(s, e.workloads[s.only].perRun)
 			s.pool.largestGang = max(s.pool.largestGang, e.workloads[s.only].perRun)
 		}
-		s.pool.shapes = append(s.pool.shapes, s)
+		s.pool.shapes, s.pool.followsMemory = append(s.pool.shapes, s), s.pool.followsMemory || s.memoryCurve != constant
 		if w.Quota != planner.None {
 			s.quota = &e.quotas[w.Quota]
 			s.quota.shapes = append(s.quota.shapes, s)
@@ -133,6 +136,7 @@ func (e *engine) compileShapes(profiles *policy.Set) {
 	for i := range e.workloads {
 		w := &e.workloads[i]
 		w.shape = &e.shapes[shapeOf[i]]
+		w.shape.replicas += w.Runs * int(w.perRun)
 		w.shape.hasSLA = w.shape.hasSLA || w.HasSLA()
 	}
 	for i := range e.pools {

@@ -30,7 +30,7 @@ func (e *engine) shareHosts() {
 	for _, index := range e.changedHosts.list {
 		h := &e.hosts[index]
 		e.finishes.set(index, h.nextFinish)
-		h.pool.flow.replace(&h.reported, &h.flow)
+		h.pool.flow.replace(&e.reported[index], &h.flow)
 		e.changedPools.add(h.pool.index)
 		if e.margins != nil {
 			e.margins.reshared(h)
@@ -47,6 +47,7 @@ func (e *engine) shareHosts() {
 			e.countSlow(delta.workload, delta.change)
 		}
 		e.workers[i].slowed = e.workers[i].slowed[:0]
+		e.workers[i].fileSpells()
 	}
 }
 
@@ -54,8 +55,9 @@ func (e *engine) share(h *host, w *worker) {
 	e.accrue(h)
 	if e.changedHosts.marks[h.index] == light && h.lodgers == nil {
 		h.flow.set(planner.Memory, float64(h.memoryUse))
-	} else if !h.calm || !e.staysCalm(h) {
+	} else if !e.shareRoomy(h, w) {
 		e.divide(h, w)
+		h.wasScarce = w.scarce
 		if e.setSpeeds(h, w); h.answerers > 0 {
 			e.noteShares(h, w)
 		}
@@ -63,36 +65,10 @@ func (e *engine) share(h *host, w *worker) {
 			e.noteGrants(h, w)
 		}
 	}
-	e.notePeaks(h)
+	e.notePeaks(h, w)
 	if e.watch != nil && e.watch.Host == int(h.index) {
 		e.observe(h)
 	}
-}
-
-// staysCalm is the short way for a host whose residents all ran at full speed, and have only had
-// their load change. If they plainly still do, it updates the flow, and nothing else needs to be.
-func (e *engine) staysCalm(h *host) bool {
-	perSpeed := 1 / h.speed
-	var wanted, network, drawn float64
-	for i := range h.residents {
-		d := &e.demandList[h.residents[i].demand]
-		load := e.levels[d.curves[forLoad]]
-		want := d.cpuWant(load, perSpeed)
-		wanted, network, drawn = wanted+want, network+d.network*e.loadFor(forNetwork, d, load), drawn+d.bandwidth*load
-		if want > d.cpuCap {
-			return false
-		}
-	}
-	if h.reclaimer != nil && wanted > float64(h.reclaimer.SuppressAbove) {
-		return false
-	}
-	if wanted+h.largestCap > h.capacity[planner.CPU] || network > h.capacity[planner.Network] || drawn > h.unharmedUpTo {
-		return false
-	}
-	h.flow.set(planner.CPU, wanted)
-	h.flow.set(planner.Memory, float64(h.memoryUse))
-	h.flow.set(planner.Network, network)
-	return true
 }
 
 // divide works out the host's flow and fills in the worker's seats. It changes nothing else.
@@ -284,13 +260,9 @@ func (w *worker) press() {
 func (e *engine) setSpeeds(h *host, w *worker) {
 	seats, nextFinish := w.seats, never
 	for _, i := range w.tasks {
-		stay := &h.stays[i]
-		if rate := seats[i].speed * h.speed; rate != stay.rate {
-			e.setRate(h.residents[i].replica, stay, rate)
-		}
-		nextFinish = lesser(nextFinish, stay.finishAt)
+		nextFinish = lesser(nextFinish, e.pace(h, i, seats[i].speed))
 	}
-	h.nextFinish = nextFinish
+	h.nextFinish, h.firstTask = nextFinish, 0
 	suspects, count, unsettled := w.picked, 0, 0
 	for i, r := range h.residents[:len(seats)] {
 		s := &seats[i]
@@ -313,28 +285,25 @@ func (e *engine) setSpeeds(h *host, w *worker) {
 
 // nameCulprits looks at the seats that are slow, or were.
 func (e *engine) nameCulprits(h *host, w *worker, suspects []int32) {
-	inquiry := inquiry{engine: e, host: h, seats: w.seats, pressure: &w.pressure}
+	inquiry := e.inquire(h, w)
 	for _, i := range suspects {
-		s, r := &w.seats[i], &h.residents[i]
 		var cause culprit
-		if s.speed < s.slowAt {
+		if s := &w.seats[i]; s.speed < s.slowAt {
 			cause = inquiry.culprit(int(i))
 		}
-		if cause == r.culprit {
-			continue
-		}
-		if r.culprit == 0 {
-			w.slowed = append(w.slowed, slowDelta{r.workload, 1})
-		} else if cause == 0 {
-			w.slowed = append(w.slowed, slowDelta{r.workload, -1})
-		}
-		e.setCulprit(h, int(i), cause)
+		e.accuse(h, w, i, cause)
 	}
 }
 
-func (e *engine) setRate(id int32, s *stay, rate float64) {
-	left := e.workLeft(id, s)
-	if s.rate, s.finishAt = rate, e.now+left/rate; rate == 0 {
-		e.replicas[id].workLeft, s.finishAt = left, never
+// pace moves the finish of the task in a seat to suit its speed, and returns it.
+func (e *engine) pace(h *host, seat int32, speed float64) float64 {
+	s := &h.stays[seat]
+	if rate := speed * h.speed; rate != s.rate {
+		id := h.residents[seat].replica
+		left := e.workLeft(id, s)
+		if s.rate, s.finishAt = rate, e.now+left/rate; rate == 0 {
+			e.replicas[id].workLeft, s.finishAt = left, never
+		}
 	}
+	return s.finishAt
 }
