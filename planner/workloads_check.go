@@ -3,6 +3,8 @@ package planner
 import (
 	"maps"
 	"slices"
+
+	"headroom/planner/bulk"
 )
 
 // readWorkloads reads the workloads table and fills in the defaults that depend on other cells.
@@ -13,7 +15,7 @@ func readWorkloads(t *Table, s *scope) []Workload {
 		End: Never, Duration: Never, SLATarget: None, Particulars: &Particulars{Every: Never, Deadline: Never, Checkpoint: Never, CPULimit: Unlimited},
 	}, workloadFields)
 	blank.shared = true
-	workloads := make([]Workload, t.Len())
+	workloads := bulk.Make[Workload](t.Len())
 	eachRowFrom(t, workloadFields, blank, s, func(row int, parsed *Workload) { workloads[row] = *parsed })
 
 	var slowdown, target [TierCount]float64

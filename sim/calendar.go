@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"headroom/planner"
+	"headroom/planner/bulk"
 )
 
 // entry is something that happens to an index at a time.
@@ -63,7 +64,7 @@ func (c *calendar) nextOnCalendar() float64 {
 }
 
 func (e *engine) compileCalendar() {
-	e.starts.entries = make([]entry, 0, len(e.runs))
+	e.starts.entries = bulk.Make[entry](len(e.runs))[:0]
 	for i := range e.runs {
 		w := &e.workloads[e.runs[i].workload]
 		e.starts.schedule(w.RunStart(int(e.runs[i].number)).Seconds(), i)

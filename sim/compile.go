@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"headroom/planner"
+	"headroom/planner/bulk"
 )
 
 // workload is a row of the plan, as the engine tracks it.
@@ -97,7 +98,7 @@ func (e *engine) compileWorkloads() {
 	for i := range e.quotas {
 		e.quotas[i].Quota, e.quotas[i].index = &plan.Quotas[i], int32(i)
 	}
-	e.workloads = make([]workload, len(plan.Workloads))
+	e.workloads = bulk.Make[workload](len(plan.Workloads))
 	for i := range e.workloads {
 		w := &plan.Workloads[i]
 		e.workloads[i] = workload{
@@ -127,8 +128,8 @@ func (e *engine) compileRuns(room func() []replica) {
 		start   time.Duration
 		run     int32
 	}
-	order := make([]ranked, 0, len(e.workloads))
-	e.runs = make([]run, 0, len(e.workloads))
+	order := bulk.Make[ranked](len(e.workloads))[:0]
+	e.runs = bulk.Make[run](len(e.workloads))[:0]
 	for i := range e.workloads {
 		w := &e.workloads[i]
 		w.firstRun = int32(len(e.runs))

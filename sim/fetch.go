@@ -3,6 +3,8 @@ package sim
 import (
 	"sync"
 	"unsafe"
+
+	"headroom/planner/bulk"
 )
 
 // reads is what a sweep reads of each host.
@@ -30,18 +32,18 @@ func (e *engine) fetch(hosts []int32, reads reads) (sum byte) {
 	case forMeasuring:
 	}
 	for _, index := range hosts {
-		sum += touch(bytesOf(e.hosts[index : index+1])[from:to])
+		sum += touch(bulk.Bytes(e.hosts[index : index+1])[from:to])
 	}
 	for _, index := range hosts {
 		switch h := &e.hosts[index]; reads {
 		case forPlacing:
-			sum += touch(bytesOf(h.pool.placing.nodes[h.leaf:h.leaf+1])) + touch(bytesOf(h.devices))
+			sum += touch(bulk.Bytes(h.pool.placing.nodes[h.leaf:h.leaf+1])) + touch(bulk.Bytes(h.devices))
 		case forMeasuring:
-			sum += touch(bytesOf(h.residents)) + touch(bytesOf(h.bands))
+			sum += touch(bulk.Bytes(h.residents)) + touch(bulk.Bytes(h.bands))
 		case forSharing:
-			sum += touch(bytesOf(h.residents)) + touch(bytesOf(h.stays[min(int(h.firstTask), len(h.stays)):]))
+			sum += touch(bulk.Bytes(h.residents)) + touch(bulk.Bytes(h.stays[min(int(h.firstTask), len(h.stays)):]))
 			if h.gpuUsers > 0 {
-				sum += touch(bytesOf(h.row.Devices))
+				sum += touch(bulk.Bytes(h.row.Devices))
 			}
 		}
 	}
@@ -50,12 +52,8 @@ func (e *engine) fetch(hosts []int32, reads reads) (sum byte) {
 
 // fetchTask brings back what a task left in the cache when it started.
 func (e *engine) fetchTask(r *resident) {
-	e.workers[0].fetched += touch(bytesOf(e.workloads[r.workload:r.workload+1])) + touch(bytesOf(e.ledgers[r.workload:r.workload+1])) +
-		touch(bytesOf(e.replicas[r.replica:r.replica+1]))
-}
-
-func bytesOf[T any](items []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), len(items)*int(unsafe.Sizeof(items[0])))
+	e.workers[0].fetched += touch(bulk.Bytes(e.workloads[r.workload:r.workload+1])) + touch(bulk.Bytes(e.ledgers[r.workload:r.workload+1])) +
+		touch(bulk.Bytes(e.replicas[r.replica:r.replica+1]))
 }
 
 func touch(bytes []byte) (sum byte) {
@@ -76,7 +74,7 @@ const itemsWorthClaiming = 20_000
 // more than filling it, so for a large one that is done meanwhile, on another core.
 func claimAhead[T any](count int) func() []T {
 	claim := sync.OnceValue(func() []T {
-		items := make([]T, count)
+		items := bulk.Make[T](count)
 		clear(items)
 		return items
 	})

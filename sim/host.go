@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"headroom/planner"
+	"headroom/planner/bulk"
 	"headroom/planner/gpu"
 )
 
@@ -153,10 +154,10 @@ func (r *room) add(other *room, times int64) {
 var noRoom = room{-1, -1, -1, -1, -1}
 
 func (e *engine) compileHosts() {
-	e.hosts, e.leafOf, e.reported = make([]host, e.plan.Hosts), make([]int32, e.plan.Hosts), make([]flow, e.plan.Hosts)
+	e.hosts, e.leafOf, e.reported = bulk.Make[host](e.plan.Hosts), make([]int32, e.plan.Hosts), make([]flow, e.plan.Hosts)
 	// Residents start out side by side, so that a sweep over the hosts reads memory in order.
 	seats := min(48, 1+2*e.plan.Replicas/max(1, e.plan.Hosts))
-	residents, stays := make([]resident, seats*e.plan.Hosts), make([]stay, seats*e.plan.Hosts)
+	residents, stays := bulk.Make[resident](seats*e.plan.Hosts), bulk.Make[stay](seats*e.plan.Hosts)
 	migTables := map[*gpu.Model]*migTable{}
 	for i := range e.plan.HostRows {
 		row := &e.plan.HostRows[i]

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"headroom/planner"
+	"headroom/planner/bulk"
 )
 
 // layout is a binary tree over a pool's hosts. Hosts of like size are neighbours, so that the
@@ -88,7 +89,7 @@ type hostIndex[N any] struct {
 }
 
 func newHostIndex[N any](p *pool) hostIndex[N] {
-	x := hostIndex[N]{nodes: make([]N, len(p.layout.nodes)), stale: slices.Clone(p.hosts), isStale: slices.Repeat([]bool{true}, len(p.layout.nodes))}
+	x := hostIndex[N]{nodes: bulk.Make[N](len(p.layout.nodes)), stale: slices.Clone(p.hosts), isStale: slices.Repeat([]bool{true}, len(p.layout.nodes))}
 	for _, node := range p.layout.branches {
 		x.isStale[node] = false
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"headroom/planner"
+	"headroom/planner/bulk"
 )
 
 // eachReplica visits a workload's replicas by number, until visit returns false.
@@ -52,7 +53,7 @@ func (e *engine) judgeWorkloads(r *Result) {
 		}
 	}
 	blames := e.blamesByWorkload()
-	moments := make([][2]float64, len(e.workloads)) // one allocation in place of two a row
+	moments := bulk.Make[[2]float64](len(e.workloads)) // one allocation in place of two a row
 	var violated, due float64
 	for i := range e.workloads {
 		w, l, out := &e.workloads[i], e.settle(int32(i)), &r.Workloads[i]
