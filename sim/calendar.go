@@ -164,7 +164,7 @@ func (e *engine) admitDue() {
 		if e.cancelled() {
 			break
 		}
-		h, s := e.homeOf(id), e.workloads[e.replicas[id].workload].shape
+		h, s := e.fetchHost(e.homeOf(id).index), e.workloads[e.replicas[id].workload].shape
 		if e.start(id, h); h.memoryUse > h.memoryCeiling || h.reclaimer != nil || e.memoryNow(s) > s.memoryLimit {
 			e.memoryHosts.add(h.index)
 		}

@@ -50,11 +50,21 @@ func (e *engine) fetch(hosts []int32, reads reads) (sum byte) {
 	return sum
 }
 
-// fetchTask brings back what a task left in the cache when it started.
-func (e *engine) fetchTask(r *resident) {
-	e.workers[0].fetched += touch(bulk.Bytes(e.workloads[r.workload:r.workload+1])) + touch(bulk.Bytes(e.ledgers[r.workload:r.workload+1])) +
-		touch(bulk.Bytes(e.replicas[r.replica:r.replica+1]))
+// fetchHost brings in one host that is about to gain or lose a replica.
+func (e *engine) fetchHost(index int32) *host {
+	h := &e.hosts[index]
+	e.workers[0].fetched += touchAt(e.hosts, int(index)) + touch(bulk.Bytes(h.residents)) + touch(bulk.Bytes(h.stays)) + touchAt(e.reported, int(index))
+	return h
 }
+
+// fetchReplica brings back all that a start or a finish reads of a replica that was last seen long ago.
+func (e *engine) fetchReplica(id, workload int32) {
+	run := min(int(workload), len(e.runs)-1) // a guess, which is right unless tasks repeat
+	sum := touchAt(e.workloads, int(workload)) + touchAt(e.ledgers, int(workload)) + touchAt(e.replicas, int(id)) + touchAt(e.runs, run)
+	e.workers[0].fetched += sum
+}
+
+func touchAt[T any](items []T, index int) byte { return touch(bulk.Bytes(items[index : index+1])) }
 
 func touch(bytes []byte) (sum byte) {
 	const cacheLine = 64

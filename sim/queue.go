@@ -259,6 +259,7 @@ func (e *engine) tryStart(s *shape, id int32) bool {
 	var h *host
 	if s.toBorrow = 0; reason == planner.NotWaiting {
 		if e.mayFit(s) {
+			e.fetchReplica(id, e.replicas[id].workload)
 			h = e.chooseHost(s, e.replicas[id].workload)
 		}
 		if h != nil {

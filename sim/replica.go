@@ -228,12 +228,14 @@ func (e *engine) workLeft(id int32, s *stay) float64 {
 func (e *engine) finishTasks() {
 	e.endSteps()
 	for e.reached(e.finishes.earliest()) {
-		h := &e.hosts[e.finishes.first()]
-		e.finishes.set(h.index, never) // sharing the host again sets it
+		index := e.finishes.first()
+		h := e.fetchHost(index)
+		e.finishes.set(index, never) // sharing the host again sets it
 		for i := len(h.residents) - 1; i >= 0; i-- {
 			if e.reached(h.stays[i].finishAt) {
-				e.fetchTask(&h.residents[i])
-				e.finishTask(h.residents[i].replica)
+				r := h.residents[i]
+				e.fetchReplica(r.replica, r.workload)
+				e.finishTask(r.replica)
 			}
 		}
 	}
