@@ -14,7 +14,7 @@ func (e *engine) evictForMemory() {
 	}
 	slices.Sort(hosts)
 	e.eachHost(hosts, (*engine).measureMemory, forMeasuring)
-	e.lastSeries.query = query{} // a host may fit otherwise, though its bounds stand
+	e.lastPlacements.query, e.lastPreemptions.query = query{}, query{} // a host may fit otherwise, though its bounds stand
 	for _, index := range hosts {
 		h := &e.hosts[index]
 		if h.memoryFell {

@@ -202,10 +202,15 @@ func (x *placement) joinSeries() {
 	if x.spreads || x.spread != nil {
 		q.workload = x.workload
 	}
-	if last := &x.lastSeries; last.query != q {
-		last.query, last.number = q, last.number+1
+	x.series = x.lastPlacements.join(q)
+}
+
+// join returns the number of the series that a search belongs to, which it may begin.
+func (s *series) join(q query) uint64 {
+	if s.query != q {
+		s.query, s.number = q, s.number+1
 	}
-	x.series = x.lastSeries.number
+	return s.number
 }
 
 func (x *placement) tightBound(node int32) merit {

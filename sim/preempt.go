@@ -8,11 +8,13 @@ import (
 
 // preemptNode bounds, for the hosts below a node, what evicting the lowest bands can achieve.
 type preemptNode struct {
-	room      room  // with all of them gone
-	free      room  // with none gone
-	removable room  // what they hold together
-	largest   room  // what any one of them holds
-	lowest    int64 // the least standing in the highest of those bands
+	room      room   // with all of them gone
+	free      room   // with none gone
+	removable room   // what they hold together
+	largest   room   // what any one of them holds
+	lowest    int64  // the least standing in the highest of those bands
+	series    uint64 // as in a [placeNode]
+	found     harm
 }
 
 func joinPreempt(a, b, n *preemptNode) {
@@ -20,7 +22,7 @@ func joinPreempt(a, b, n *preemptNode) {
 	n.free.setMost(&a.free, &b.free)
 	n.removable.setMost(&a.removable, &b.removable)
 	n.largest.setMost(&a.largest, &b.largest)
-	n.lowest = min(a.lowest, b.lowest)
+	n.lowest, n.series = min(a.lowest, b.lowest), 0
 }
 
 func (e *engine) preemptLeaf(h *host, reach uint8, n *preemptNode) {
@@ -87,6 +89,7 @@ type preemption struct {
 	deficit  room // what the pool lacks, which one host's victims must cover
 	admitted *nodeSet
 	nodes    []preemptNode
+	series   uint64
 	best     *host
 	bestHarm harm
 }
@@ -133,6 +136,10 @@ func (e *engine) leastHarmed(s *shape) *host {
 			}
 		}
 	}
+	// A series needs each host's harm to depend on that host alone.
+	if x.deficit == (room{}) && s.skew == nil && p.ranker == nil && len(p.borrowers) == 0 {
+		x.series = e.lastPreemptions.join(query{shape: s, need: x.need, admitted: x.admitted})
+	}
 	// Each round admits one more band. A host found in an earlier one beats all that come later.
 	for reach := uint8(1); reach <= s.reach && !s.onlyOpened && x.bestHarm.standing >= p.bandFloors[reach-1]; reach++ {
 		if p.inBand[reach-1] > 0 {
@@ -150,6 +157,9 @@ func (x *preemption) mayHold(node int32) bool {
 // bound is a harm that no host below the node stays under.
 func (x *preemption) bound(node int32) harm {
 	n := &x.nodes[node]
+	if n.series == x.series && x.series != 0 {
+		return n.found
+	}
 	if n.lowest >= x.shape.standing || !x.mayHold(node) || !n.removable.holds(&x.deficit) {
 		return noHarm
 	}
@@ -170,17 +180,18 @@ func (x *preemption) leastVictims(free, largest *room) int64 {
 	return victims
 }
 
-// mayBeat reports whether a host could be harmed less than the best so far. Most that the index lets
-// through cannot, and this tells so without putting their residents in order.
-func (x *preemption) mayBeat(h *host) bool {
+// leastHarm is a bound for one host, as tight as it need be to compare with the best so far. Most
+// hosts that the index lets through fail on it, and so need not put their residents in order.
+func (x *preemption) leastHarm(h *host) harm {
 	var lower, equal, largest room // than the best host's highest victim
+	standing := x.bestHarm.standing
 	for i := range h.residents {
 		s := x.demandList[h.residents[i].demand].shape
-		if s.standing > x.bestHarm.standing || s.standing >= x.shape.preemptsBelow {
+		if s.standing > standing || s.standing >= x.shape.preemptsBelow {
 			continue
 		}
 		held, sum := x.engine.need(s), &lower
-		if s.standing == x.bestHarm.standing {
+		if s.standing == standing {
 			sum = &equal
 		}
 		sum.add(&held, 1)
@@ -190,42 +201,52 @@ func (x *preemption) mayBeat(h *host) bool {
 	for i := range lower {
 		short := x.short(&free, i)
 		if short > lower[i]+equal[i] {
-			return false
+			return harm{standing, math.MaxInt64, h.index}
 		}
 		lowerSuffice = lowerSuffice && short <= lower[i]
 	}
-	return lowerSuffice || harm{x.bestHarm.standing, x.leastVictims(&free, &largest), h.index}.below(x.bestHarm)
+	if lowerSuffice {
+		return harm{standing: math.MinInt64}
+	}
+	return harm{standing, x.leastVictims(&free, &largest), h.index}
 }
 
-func (x *preemption) visit(node int32, bound harm) {
+// visit looks below a node, and returns its bound as tight as what it has seen allows.
+func (x *preemption) visit(node int32, bound harm) harm {
 	if !bound.below(x.bestHarm) {
-		return
+		return bound
 	}
 	if fixed := &x.shape.pool.layout.nodes[node]; fixed.isLeaf() {
-		x.try(&x.hosts[fixed.firstHost])
-		return
+		bound = x.try(&x.hosts[fixed.firstHost])
+	} else {
+		first, second := 2*node, 2*node+1
+		a, b := x.bound(first), x.bound(second)
+		if b.below(a) {
+			first, second, a, b = second, first, b, a
+		}
+		if bound, b = x.visit(first, a), x.visit(second, b); b.below(bound) {
+			bound = b
+		}
 	}
-	first, second := 2*node, 2*node+1
-	a, b := x.bound(first), x.bound(second)
-	if b.below(a) {
-		first, second, a, b = second, first, b, a
-	}
-	x.visit(first, a)
-	x.visit(second, b)
+	x.nodes[node].series, x.nodes[node].found = x.series, bound
+	return bound
 }
 
-func (x *preemption) try(h *host) {
-	if !x.mayBeat(h) {
-		return
+// try returns a bound on the harm to a host, which is exact if that is the best so far.
+func (x *preemption) try(h *host) harm {
+	if least := x.leastHarm(h); !least.below(x.bestHarm) {
+		return least
 	}
 	victims := x.fewestVictims(x.shape, h)
 	if len(victims) == 0 {
-		return
+		return noHarm
 	}
-	if found := (harm{victims[len(victims)-1].shape.standing, int64(len(victims)), h.index}); found.below(x.bestHarm) {
+	found := harm{victims[len(victims)-1].shape.standing, int64(len(victims)), h.index}
+	if found.below(x.bestHarm) {
 		x.best, x.bestHarm = h, found
 		x.trial.chosen = append(x.trial.chosen[:0], victims...)
 	}
+	return found
 }
 
 // anyHostClears reports whether some host could take the shape, by preemption or as it is, if only

@@ -80,22 +80,22 @@ type engine struct {
 	meter   *meter
 	margins *margins // nil unless the options ask for them
 
-	finishes     timers  // by host: when its next task finishes
-	changedHosts markSet // whose shares must be worked out again; lightly, if only their memory use moved
-	memoryHosts  markSet // whose memory use must be checked
-	changedPools markSet
-	changedQuota markSet
-	workers      []worker
-	sweep        atomic.Pointer[sweep] // the latest
-	helperFault  atomic.Pointer[string]
-	fault        planner.Problems // ends the replay
-	trial        trial
-	search       placement
-	lastSeries   series
-	brokenGangs  []int32 // runs that have just lost a member
-	reclaims     bool    // some pool does
-	staleSpares  markSet // hosts whose spare CPU and memory must be measured again
-	fragments    fragmentation
+	finishes                        timers  // by host: when its next task finishes
+	changedHosts                    markSet // whose shares must be worked out again; lightly, if only their memory use moved
+	memoryHosts                     markSet // whose memory use must be checked
+	changedPools                    markSet
+	changedQuota                    markSet
+	workers                         []worker
+	sweep                           atomic.Pointer[sweep] // the latest
+	helperFault                     atomic.Pointer[string]
+	fault                           planner.Problems // ends the replay
+	trial                           trial
+	search                          placement
+	lastPlacements, lastPreemptions series
+	brokenGangs                     []int32 // runs that have just lost a member
+	reclaims                        bool    // some pool does
+	staleSpares                     markSet // hosts whose spare CPU and memory must be measured again
+	fragments                       fragmentation
 
 	shiftedTerrains []*terrain // those that have just gained or lost a host
 	namesHosts      bool       // some selector can tell apart the hosts of one row
