@@ -16,9 +16,8 @@ func WakeAllFrom(t *testing.T, hosts int) {
 	t.Cleanup(func() { hostsForWaking = usual })
 }
 
-// LoosenIndexes has small plans meet the bounds of large ones, until the test ends.
-func LoosenIndexes(t *testing.T) {
-	bands, parts := bandsInUse, slackParts
-	bandsInUse, slackParts = 8, 3
-	t.Cleanup(func() { bandsInUse, slackParts = bands, parts })
+// ShareBandsFrom has more than so many standings share bands, until the test ends.
+func ShareBandsFrom(t *testing.T, standings int) {
+	bandsInUse = standings
+	t.Cleanup(func() { bandsInUse = maxBands })
 }

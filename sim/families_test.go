@@ -68,7 +68,7 @@ func swellAndShrink(g *generator, r row) {
 func forPlans(t *testing.T, f family, property func(t *rapid.T, d draft)) {
 	t.Helper()
 	sim.WakeAllFrom(t, 12)
-	sim.LoosenIndexes(t)
+	sim.ShareBandsFrom(t, 8)
 	checks := flag.Lookup("rapid.checks").Value
 	setChecks := func(count int) {
 		if err := checks.Set(strconv.Itoa(count)); err != nil {

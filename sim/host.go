@@ -21,7 +21,6 @@ type host struct {
 	// Measuring memory reads these too.
 	bands         []band
 	memoryCeiling int64
-	slack, drift  int64 // see [host.drifts]
 
 	// All sweeps read these.
 	residents []resident
@@ -163,7 +162,6 @@ func (e *engine) compileHosts() {
 		row := &e.plan.HostRows[i]
 		p := &e.pools[row.Pool]
 		model := host{pool: p, row: row, state: planner.Decommissioned, sellable: p.Sellable(row.Capacity), memoryCeiling: p.MemoryCeiling(row), nextFinish: never}
-		model.slack = p.slackOf(model.memoryCeiling)
 		model.speed, model.migTables = row.Speed, migTablesOf(row, migTables)
 		model.maxReplicas, model.divided = row.MaxReplicas, row.Sharing != planner.ByFraction
 		model.perUnit = [2]float64{1 / float64(model.sellable[planner.CPU]), 1 / float64(model.sellable[planner.Memory])}

@@ -21,7 +21,7 @@ func (e *engine) evictForMemory() {
 			e.freeHost(h)
 		}
 		e.reviewOwn(h)
-		if h.pool.changes++; h.drifted {
+		if h.pool.changes++; h.memoryMatters {
 			h.reindex()
 		}
 		e.useChanged(h)
@@ -42,7 +42,10 @@ func (e *engine) evictForMemory() {
 }
 
 // measured is what was found when a host's memory was last measured.
-type measured struct{ overOwnLimit, overCeiling, memoryFell, drifted bool }
+type measured struct {
+	overOwnLimit, overCeiling, memoryFell bool
+	memoryMatters                         bool // it was or is short of ample, so the indexes must follow it
+}
 
 func (e *engine) measureMemory(h *host, _ *worker) {
 	var byBand [maxBands]int64
@@ -56,40 +59,19 @@ func (e *engine) measureMemory(h *host, _ *worker) {
 		}
 	}
 	// A waiter cares about the use that it cannot preempt, which can fall while the total rises.
-	var now, before, moved int64
+	var now, before int64
 	fell := h.pool.sharedBands
 	for b := len(h.bands) - 1; b > 0; b-- {
 		total := &h.bands[b].total[inUse]
 		now, before, *total = now+byBand[b], before+*total, byBand[b]
-		fell, moved = fell || now < before, max(moved, now-before, before-now)
+		fell = fell || now < before
 	}
 	if len(h.bands) > 0 {
 		h.bands[0].total[inUse] = byBand[0]
 	}
 	now, before = now+byBand[0], h.memoryUse
-	drifted := h.drifts(max(moved, now-before, before-now)) || h.pool.crossesFloor(max(0, h.memoryCeiling-before), max(0, h.memoryCeiling-now))
-	h.memoryUse, h.linedUp, h.measured = now, false, measured{over, now > h.memoryCeiling, fell || now < before, drifted}
-}
-
-// drifts reports whether a host's memory use has now moved too far for the pool's indexes. They credit
-// it with some slack, so that a memory curve need not have them all worked out again at each point.
-func (h *host) drifts(moved int64) bool {
-	if h.drift += moved; h.drift < h.slack {
-		return false
-	}
-	h.drift = 0
-	return true
-}
-
-// A host's slack is one in so many parts of its memory. Tests lower it.
-var slackParts int64 = 32
-
-// slackOf is 0 where memory use stands still, or where a policy reads it.
-func (p *pool) slackOf(ceiling int64) int64 {
-	if !p.followsMemory || p.ranker != nil {
-		return 0
-	}
-	return ceiling / slackParts
+	matters := h.memoryCeiling-max(now, before) < h.pool.ampleMemory
+	h.memoryUse, h.linedUp, h.measured = now, false, measured{over, now > h.memoryCeiling, fell || now < before, matters}
 }
 
 func (e *engine) memoryOf(d *demand) int64 {

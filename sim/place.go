@@ -33,7 +33,6 @@ func (*engine) setPlaceLeaf(h *host, _ *worker) {
 		n.profiles = h.openProfiles()
 	}
 	n.standouts, n.leastSlack, n.common = standoutsOf(h, &n.room), never, h.present()
-	n.room[inUse] += h.slack
 	if n.room[planner.GPU] > 0 {
 		n.leastSlack = float64(n.room[planner.CPU])*l.perCPU + float64(h.sellable[planner.GPU]-h.sold[planner.GPU])*l.perGPU
 	}

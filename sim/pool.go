@@ -31,20 +31,20 @@ type pool struct {
 	mix    *mix    // nil until it is needed, as is the packer
 	packer *packer
 
-	layout        layout
-	placing       hostIndex[placeNode]
-	preempting    [maxBands + 1]*hostIndex[preemptNode] // by reach, built when first needed
-	floors        []room                                // the first is the least that any of its shapes needs
-	inBand        [maxBands]int32                       // running replicas
-	bandFloors    []int64                               // the lowest standing in each band
-	sharedBands   bool                                  // some band holds several standings
-	hostLots      [2 * (maxBands + 1)]*lot              // by reach, then by whether they run on spare
-	salesLots     [2][maxBands + 1]*lot                 // below critical and critical, by reach
-	followsMemory bool                                  // some shape has a memory curve
-	largestGang   int32
-	parked        int
-	opened        bool
-	openedHosts   []int32 // in this instant, those that may take a parked shape
+	layout      layout
+	placing     hostIndex[placeNode]
+	preempting  [maxBands + 1]*hostIndex[preemptNode] // by reach, built when first needed
+	floors      []room                                // the first is the least that any of its shapes needs
+	inBand      [maxBands]int32                       // running replicas
+	bandFloors  []int64                               // the lowest standing in each band
+	sharedBands bool                                  // some band holds several standings
+	hostLots    [2 * (maxBands + 1)]*lot              // by reach, then by whether they run on spare
+	salesLots   [2][maxBands + 1]*lot                 // below critical and critical, by reach
+	ampleMemory int64                                 // unused on a host, past which more makes no difference to any one replica
+	largestGang int32
+	parked      int
+	opened      bool
+	openedHosts []int32 // in this instant, those that may take a parked shape
 
 	gates   [2]gate // headroom, and what the guarantee leaves
 	history poolHistory

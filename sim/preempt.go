@@ -27,7 +27,6 @@ func joinPreempt(a, b, n *preemptNode) {
 
 func (e *engine) preemptLeaf(h *host, reach uint8, n *preemptNode) {
 	*n = preemptNode{room: h.room(reach), free: h.free().atLeastZero(), lowest: h.pool.bandFloors[reach-1]}
-	n.room[inUse], n.free[inUse] = n.room[inUse]+h.slack, n.free[inUse]+h.slack
 	var residents int32
 	for i := range h.bands[:reach] {
 		b := &h.bands[i]

@@ -127,7 +127,7 @@ func (e *engine) compileShapes(profiles *policy.Set) {
 			s.gang = newGang(s, e.workloads[s.only].perRun)
 			s.pool.largestGang = max(s.pool.largestGang, e.workloads[s.only].perRun)
 		}
-		s.pool.shapes, s.pool.followsMemory = append(s.pool.shapes, s), s.pool.followsMemory || s.memoryCurve != constant
+		s.pool.shapes = append(s.pool.shapes, s)
 		if w.Quota != planner.None {
 			s.quota = &e.quotas[w.Quota]
 			s.quota.shapes = append(s.quota.shapes, s)
