@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"time"
 
 	"headroom/store"
 )
@@ -19,6 +20,9 @@ type caller struct {
 	token string
 }
 
+// century lets a token open a kept database for good.
+const century = 100 * 365 * 24 * time.Hour
+
 // callers gives each of several editors a token, through the database as `planner user` would.
 func (s *server) callers(n int) []caller {
 	ctx := s.t.Context()
@@ -27,7 +31,7 @@ func (s *server) callers(n int) []caller {
 	all := make([]caller, n)
 	for i := range all {
 		editor := must(db.AcceptInvitation(ctx, must(db.Invite(ctx, store.CommandLine, store.Editor, "")), fmt.Sprint("editor-", i+1), "no password"))
-		all[i] = caller{s, must(db.CreateToken(ctx, editor.ID, "test"))}
+		all[i] = caller{s, must(db.CreateToken(ctx, editor.ID, "test", century))}
 	}
 	return all
 }

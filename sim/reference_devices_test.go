@@ -229,7 +229,13 @@ func (r *refReplica) gpuWant() float64 {
 // deviceTime is what each holder of a device gets of it, in thousandths.
 func (h *refHost) deviceTime(device int) map[*refReplica]float64 {
 	users := onDevice(device, h.withLeases(h.residents))
-	return fairShares(1000, users, planner.GPU, func(r *refReplica) float64 {
+	var requested float64
+	for _, r := range users {
+		if h.Sharing == planner.ByMIG && soldTo(h.withLeases(h.residents))[planner.GPU] <= h.sellable[planner.GPU] {
+			requested += float64(min(1000, r.Request[planner.GPU]))
+		}
+	}
+	return fairShares(max(1000, requested), users, planner.GPU, func(r *refReplica) float64 {
 		switch {
 		case r.GPUProfile == nil || h.Sharing == planner.BestEffort:
 			return r.gpuWant()

@@ -96,7 +96,7 @@ func (e *engine) divideDevice(h *host, w *worker, device int) (wanted, used, wat
 		}
 		w.asks, w.claims = append(w.asks, a), append(w.claims, a.claim)
 	}
-	level := fairLevel(w.claims, planner.WholeGPU)
+	level := fairLevel(w.claims, timeOfDevice(h, w.claims))
 	var busy float64
 	for i := range w.asks {
 		a := &w.asks[i]
@@ -104,6 +104,19 @@ func (e *engine) divideDevice(h *host, w *worker, device int) (wanted, used, wat
 		wanted, used = wanted+a.wanted, used+a.used
 	}
 	return wanted, used, busy * (spec.Model.MaxWatts - spec.Model.IdleWatts)
+}
+
+// timeOfDevice is what a device has to share, in thousandths. A plan does not say which card holds a MIG
+// instance, so replicas that name their host may crowd one here and not in life. While the host has
+// room for them all, each gets its own.
+func timeOfDevice(h *host, claims []claim) float64 {
+	var requested float64
+	if h.row.Sharing == planner.ByMIG && h.sold[planner.GPU] <= h.sellable[planner.GPU] {
+		for _, c := range claims {
+			requested += c.weight
+		}
+	}
+	return max(planner.WholeGPU, requested)
 }
 
 // holdToProfile applies the host's scheduler to an ask.

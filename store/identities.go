@@ -25,8 +25,12 @@ type Barred struct {
 // ErrBarred refuses an identity whose user was removed.
 var ErrBarred = errors.New("that user was removed")
 
-// IdentityUser returns an identity's user, and makes a viewer the first time. If the name is
-// someone else's, the new user's gets a number.
+// VouchedFor is how long after a sign-in at the provider its user's sessions and tokens work. A provider
+// does not say when someone leaves, so this bounds how long they keep their access.
+const VouchedFor = 24 * time.Hour
+
+// IdentityUser returns the user of an identity that has just signed in, and makes a viewer the first
+// time. If the name is someone else's, the new user's gets a number.
 func (s *Store) IdentityUser(ctx context.Context, who Identity) (User, error) {
 	var u User
 	err := s.write(ctx, "finding the identity's user", func(tx *sql.Tx) error {
@@ -42,9 +46,20 @@ func (s *Store) IdentityUser(ctx context.Context, who Identity) (User, error) {
 			err = tx.QueryRowContext(ctx, `INSERT INTO users (name, role, issuer, subject, created_at) VALUES (?, ?, ?, ?, ?) ON CONFLICT (name) DO NOTHING RETURNING `+userColumns,
 				name, Viewer, who.Issuer, who.Subject, s.Now().Unix()).Scan(u.columns()...)
 		}
+		if err == nil {
+			_, err = tx.ExecContext(ctx, `UPDATE users SET vouched_until = ? WHERE id = ?`, s.Now().Add(VouchedFor).Unix(), u.ID)
+		}
 		return err
 	})
 	return u, err
+}
+
+// Disown stops the sessions and tokens of an identity that is no longer admitted, if it has a user.
+func (s *Store) Disown(ctx context.Context, who Identity) error {
+	return s.write(ctx, "ending the identity's access", func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `UPDATE users SET vouched_until = 0 WHERE issuer = ? AND subject = ?`, who.Issuer, who.Subject)
+		return err
+	})
 }
 
 // Barred lists the removed users of single sign-on, latest first.

@@ -20,8 +20,7 @@ func (s *Store) StartSession(ctx context.Context, userID int64, lifetime time.Du
 
 // SessionUser returns the user whose session has the secret.
 func (s *Store) SessionUser(ctx context.Context, secret string) (User, error) {
-	return queryOne(ctx, s, "reading the session", (*User).columns,
-		`SELECT `+userColumns+` FROM sessions JOIN users ON users.id = user_id WHERE secret = ? AND expires_at > ?`, hashOf(secret), s.Now().Unix())
+	return s.holder(ctx, "sessions", secret)
 }
 
 // EndSession signs one browser out.

@@ -56,6 +56,13 @@ func (s *Store) UserNamed(ctx context.Context, name string) (User, error) {
 	return queryOne(ctx, s, "finding the user", (*User).columns, `SELECT `+userColumns+` FROM users WHERE name = ?`, name)
 }
 
+// holder finds whose secret one of the sessions or tokens is, unless it has expired or their provider's word has.
+func (s *Store) holder(ctx context.Context, table, secret string) (User, error) {
+	return queryOne(ctx, s, "reading the "+table, (*User).columns, `
+		SELECT `+userColumns+` FROM `+table+` JOIN users ON users.id = user_id
+		WHERE secret = ?1 AND expires_at > ?2 AND (issuer IS NULL OR vouched_until > ?2)`, hashOf(secret), s.Now().Unix())
+}
+
 // Users lists everyone, by name.
 func (s *Store) Users(ctx context.Context) ([]User, error) {
 	return query(ctx, s, "listing users", (*User).columns, `SELECT `+userColumns+` FROM users ORDER BY name`)

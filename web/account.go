@@ -1,7 +1,11 @@
 package web
 
 import (
+	"cmp"
 	"net/http"
+	"slices"
+	"strconv"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -19,7 +23,7 @@ func (s *Server) renderAccount(c echo.Context, status int, page views.Account) e
 	if err != nil {
 		return err
 	}
-	page.Role, page.HasPassword = string(user(c).Role), user(c).HasPassword()
+	page.Role, page.HasPassword, page.Now = string(user(c).Role), user(c).HasPassword(), s.store.Now()
 	for _, t := range tokens {
 		page.Tokens = append(page.Tokens, views.ListedToken(t))
 	}
@@ -56,17 +60,25 @@ func (s *Server) replacePassword(c echo.Context, current, wanted string) (store.
 }
 
 func (s *Server) createToken(c echo.Context) error {
-	var secret string
-	name, err := checkName(c.FormValue("name"))
-	if err == nil {
-		secret, err = s.store.CreateToken(c.Request().Context(), user(c).ID, name)
-	}
+	days := cmp.Or(c.FormValue("days"), views.TokenDays[0])
+	secret, err := s.makeToken(c, c.FormValue("name"), days)
 	if err != nil {
 		return redraw(err, func(status int, reason string) error {
-			return s.renderAccount(c, status, views.Account{TokenRefusal: reason, TypedTokenName: c.FormValue("name")})
+			return s.renderAccount(c, status, views.Account{TokenRefusal: reason, TypedTokenName: c.FormValue("name"), ChosenTokenDays: days})
 		})
 	}
 	return s.renderAccount(c, http.StatusOK, views.Account{MadeToken: secret})
+}
+
+func (s *Server) makeToken(c echo.Context, name, days string) (secret string, err error) {
+	if name, err = checkName(name); err != nil {
+		return "", err
+	}
+	count, err := strconv.Atoi(days)
+	if err != nil || !slices.Contains(views.TokenDays, days) {
+		return "", refuse(http.StatusUnprocessableEntity, "A token cannot last that long.", "Choose from the list.")
+	}
+	return s.store.CreateToken(c.Request().Context(), user(c).ID, name, time.Duration(count)*24*time.Hour)
 }
 
 func (s *Server) revokeToken(c echo.Context) error {

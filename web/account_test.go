@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"headroom/store"
 )
@@ -49,4 +50,28 @@ func TestARefusedTokenKeepsItsName(t *testing.T) {
 	name := strings.Repeat("n", 121)
 	newSite(t).signedIn("viewer-1", store.Viewer).post("/account/tokens", url.Values{"name": {name}}).
 		expect(http.StatusUnprocessableEntity).keeps("#token [name=name]", name)
+}
+
+func TestATokenExpires(t *testing.T) {
+	for chosen, days := range map[string]time.Duration{"": 90, "7": 7, "365": 365} {
+		s := newSite(t)
+		skip := s.skipTime()
+		b := s.signedIn("viewer-1", store.Viewer)
+		token := b.post("/account/tokens", url.Values{"name": {"nightly"}, "days": {chosen}}).madeSecret()
+		b.post("/account/tokens", url.Values{"name": {"for ever"}, "days": {"99999"}}).expect(http.StatusUnprocessableEntity)
+		skip(days*24*time.Hour - time.Minute)
+		s.listPlansWith(token).expect(http.StatusOK)
+		skip(time.Minute)
+		s.listPlansWith(token).expect(http.StatusUnauthorized)
+		b.tryPassword("viewer-1", testPassword).leadsTo("/")
+		b.get("/account").shows("#tokens", "nightly", "expired")
+	}
+}
+
+func (s *site) listPlansWith(token string) reply {
+	s.t.Helper()
+	b := s.stranger()
+	request := b.request(get, "/api/v1/plans", "", nil)
+	request.Header.Set("Authorization", "Bearer "+token)
+	return b.do(request)
 }

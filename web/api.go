@@ -130,7 +130,8 @@ func register[I, O any](a api, c call, handle func(echo.Context, *I) (*O, error)
 	})
 }
 
-var errNoToken = refuse(http.StatusUnauthorized, "This needs a valid API token.", "Send it in the header Authorization: Bearer TOKEN.")
+var errNoToken = refuse(http.StatusUnauthorized, "This needs a valid API token.",
+	"Send it in the header Authorization: Bearer TOKEN. Tokens expire, and those of single sign-on work only for a day after their user last signed in.")
 
 // admitToken lets a request through if its token's user has the role. It ignores cookies, so
 // another site has nothing to forge a request with.

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -64,7 +65,7 @@ func (s *site) authorized(header string) *browser {
 func (s *site) program(name string, role store.Role) *program {
 	s.t.Helper()
 	u := s.addUser(name, role)
-	p := &program{token: must(s.store.CreateToken(s.t.Context(), u.ID, "test")), schemas: jsonschema.NewCompiler(), succeeded: map[string]bool{"get-openapi": true}}
+	p := &program{token: must(s.store.CreateToken(s.t.Context(), u.ID, "test", 365*24*time.Hour)), schemas: jsonschema.NewCompiler(), succeeded: map[string]bool{"get-openapi": true}}
 	p.browser = s.authorized("Bearer " + p.token)
 	p.user = u
 	document := p.get(apiPath + "/openapi.json").expect(http.StatusOK)

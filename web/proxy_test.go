@@ -76,7 +76,7 @@ func TestSignInAndInvitationsBehindAProxy(t *testing.T) {
 	guest.get("/account").shows("main", "Your role is editor")
 
 	admin.post("/signout", nil).leadsTo("/tools/headroom/signin")
-	if left := admin.client.Jar.Cookies(s.BaseURL); len(left) > 0 {
+	if left := admin.client.Jar.Cookies(s.BaseURL); len(left) != 1 || left[0].Name != browserCookie {
 		t.Errorf("signing out left %v", left)
 	}
 }

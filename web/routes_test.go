@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"headroom/store"
 )
@@ -94,7 +95,7 @@ func TestEveryRouteAsAStrangerALinkHolderAndEachRole(t *testing.T) {
 			callers := []caller{{s.stranger(), "a stranger", "", "GUESSED"}, holder}
 			for _, role := range store.Roles {
 				b := s.signedIn(string(role)+"-2", role)
-				callers = append(callers, caller{b, string(role), must(s.store.CreateToken(t.Context(), b.user.ID, "test")), "GUESSED"})
+				callers = append(callers, caller{b, string(role), must(s.store.CreateToken(t.Context(), b.user.ID, "test", time.Hour)), "GUESSED"})
 			}
 			least := map[string]int{viewers: 2, editors: 3, admins: 4}[who]
 			for i, c := range callers {

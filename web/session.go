@@ -1,6 +1,9 @@
 package web
 
 import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/hex"
 	"net/http"
 	"time"
 
@@ -12,6 +15,8 @@ import (
 const (
 	sessionCookie   = "headroom_session"
 	sessionLifetime = 14 * 24 * time.Hour
+	browserCookie   = "headroom_browser"
+	browserLifetime = 365 * 24 * time.Hour
 	userKey         = "user"
 )
 
@@ -59,8 +64,21 @@ func (s *Server) startSession(c echo.Context, u store.User) error {
 	} else if current.PasswordHash != u.PasswordHash {
 		return store.ErrNotFound
 	}
-	s.setCookie(c, sessionCookie, secret, sessionLifetime)
+	if s.setCookie(c, sessionCookie, secret, sessionLifetime); u.HasPassword() {
+		s.setCookie(c, browserCookie, browserMark(u.PasswordHash), browserLifetime)
+	}
 	return nil
+}
+
+// browserMark shows that a browser has signed in with a password, and opens nothing. The hash has a
+// random salt that never leaves the server, so the mark cannot be forged, nor used to test guesses.
+func browserMark(passwordHash string) string {
+	sum := sha256.Sum256([]byte("browser " + passwordHash))
+	return hex.EncodeToString(sum[:16])
+}
+
+func isKnownBrowser(c echo.Context, passwordHash string) bool {
+	return subtle.ConstantTimeCompare([]byte(cookieValue(c, browserCookie)), []byte(browserMark(passwordHash))) == 1 && passwordHash != ""
 }
 
 func (s *Server) signOut(c echo.Context) error {

@@ -61,7 +61,7 @@ func (s *Server) signInWithPassword(c echo.Context, name, password string) error
 
 // guessPassword checks a password, unless there have been too many wrong ones.
 func (s *Server) guessPassword(c echo.Context, name, password, stored string) (right bool, err error) {
-	refund, allowed := s.signIns.guess(s.store.Now(), c.RealIP(), name)
+	refund, allowed := s.signIns.guess(s.store.Now(), c.RealIP(), name, isKnownBrowser(c, stored))
 	if !allowed {
 		return false, errTooManyGuesses
 	}

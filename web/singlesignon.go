@@ -63,6 +63,11 @@ func (s singleSignOn) finish(c echo.Context) error {
 		return s.turnAway(c, errDeclined, next)
 	}
 	who, err := s.client.Finish(c.Request().Context(), attempt, c.QueryParam("code"))
+	if errors.Is(err, sso.ErrUnverified) || errors.Is(err, sso.ErrOutsider) {
+		if err := s.store.Disown(c.Request().Context(), who); err != nil {
+			return err
+		}
+	}
 	if err == nil {
 		who.Name, err = checkName(shortened(who.Name, views.MaxNameLength))
 	}

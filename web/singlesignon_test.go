@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"headroom/store"
 )
@@ -194,4 +195,31 @@ func TestSingleSignOnIsOffWithoutAnIssuer(t *testing.T) {
 		t.Error("the sign-in page offers it")
 	}
 	b.get("/signin/sso").expect(http.StatusNotFound)
+}
+
+func TestAccessLastsOnlyAsLongAsTheProvidersWord(t *testing.T) {
+	p, says := newProvider(t), verified("1", "viewer-1@example.org")
+	says.Groups = []byte(`["planners"]`)
+	s := p.site(t)
+	skip := s.skipTime()
+	local, b := s.signedIn("admin-1", store.Admin), s.stranger()
+	p.signIn(b, says).leadsTo("/")
+	b.csrf = b.get("/").Find("[name=csrf]").AttrOr("value", "")
+	token := b.makeToken("mine")
+	expect := func(page, api int) {
+		t.Helper()
+		b.get("/").expect(page)
+		s.listPlansWith(token).expect(api)
+		local.get("/").expect(http.StatusOK)
+	}
+	skip(24*time.Hour - time.Minute)
+	expect(http.StatusOK, http.StatusOK)
+	skip(time.Minute)
+	expect(http.StatusSeeOther, http.StatusUnauthorized)
+	p.signIn(b, says).leadsTo("/")
+	expect(http.StatusOK, http.StatusOK)
+
+	says.Groups = []byte(`["alumni"]`)
+	p.signIn(s.stranger(), says).expect(http.StatusForbidden)
+	expect(http.StatusSeeOther, http.StatusUnauthorized)
 }

@@ -18,8 +18,12 @@ type throttle struct {
 	limiters *simplelru.LRU[guesser, *rate.Limiter]
 }
 
-// guesser is whose guesses are counted together: an address's, a name's, or an address's at one name.
-type guesser struct{ address, name string }
+// guesser is whose guesses are counted together: an address's, a name's, an address's at one name, or
+// those of the browsers in which a name has signed in.
+type guesser struct {
+	address, name string
+	known         bool
+}
 
 // quota is how many guesses can be made at once, and how long one takes to come back.
 type quota struct {
@@ -40,17 +44,26 @@ func newThrottle() *throttle {
 }
 
 // guess counts one guess, if it is allowed. A right guess is given back through refund.
-func (t *throttle) guess(now time.Time, address, name string) (refund func(), allowed bool) {
+//
+// A browser that is known for the name has guesses of its own. Strangers cannot use those up, even
+// where they share its address, as behind an office's gateway or a proxy that was not named.
+func (t *throttle) guess(now time.Time, address, name string, known bool) (refund func(), allowed bool) {
 	address, name = networkOf(address), strings.ToLower(shortened(name, views.MaxNameLength))
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if known {
+		if own := t.take(now, guesser{name: name, known: true}, guesses); own != nil {
+			return func() { own.CancelAt(now) }, true
+		}
+		return nil, false
+	}
 	byAddress := t.take(now, guesser{address: address}, guesses)
 	if byAddress == nil {
 		return nil, false
 	}
 	byName := t.take(now, guesser{name: name}, guesses)
 	if byName == nil {
-		byName = t.take(now, guesser{address, name}, spareGuesses)
+		byName = t.take(now, guesser{address: address, name: name}, spareGuesses)
 	}
 	if byName == nil {
 		byAddress.CancelAt(now)

@@ -83,3 +83,24 @@ func TestEachFurtherAddressGetsFewGuessesAtAName(t *testing.T) {
 	s.guessFrom("192.0.2.2", "Admin-1", "wrong").expect(http.StatusTooManyRequests)
 	s.guessFrom("192.0.2.2", "viewer-1", "wrong").expect(http.StatusUnauthorized)
 }
+
+func TestAKnownBrowserHasGuessesOfItsOwn(t *testing.T) {
+	s := newSite(t) // everyone has one address, as behind a proxy that was not named
+	s.skipTime()
+	admin, viewer := s.signedIn("admin-1", store.Admin), s.signedIn("viewer-1", store.Viewer)
+	admin.post("/signout", nil).leadsTo("/signin")
+	for range guesses.atOnce {
+		s.stranger().tryPassword("admin-1", "wrong").expect(http.StatusUnauthorized)
+	}
+	viewer.tryPassword("admin-1", testPassword).expect(http.StatusTooManyRequests) // it is known for another name
+	forger := s.stranger()
+	forger.client.Jar.SetCookies(s.BaseURL, []*http.Cookie{{Name: browserCookie, Value: browserMark("")}})
+	forger.tryPassword("nobody", "wrong").expect(http.StatusTooManyRequests)
+
+	admin.tryPassword("admin-1", testPassword).leadsTo("/")
+	for range guesses.atOnce {
+		admin.tryPassword("admin-1", "wrong").expect(http.StatusUnauthorized)
+	}
+	admin.tryPassword("admin-1", testPassword).expect(http.StatusTooManyRequests)
+	viewer.tryPassword("viewer-1", testPassword).leadsTo("/")
+}

@@ -81,6 +81,7 @@ func (c *Client) Start(ctx context.Context, attempt Attempt) (string, error) {
 }
 
 // Finish trades the code that the browser brought back for who it is. Its errors hold no secret.
+// ErrUnverified and ErrOutsider come with the identity that is turned away.
 func (c *Client) Finish(ctx context.Context, attempt Attempt, code string) (store.Identity, error) {
 	provider, err := c.discover(ctx)
 	if err != nil {
@@ -108,10 +109,7 @@ func (c *Client) Finish(ctx context.Context, attempt Attempt, code string) (stor
 			return store.Identity{}, err
 		}
 	}
-	if err := c.config.admit(person); err != nil {
-		return store.Identity{}, err
-	}
-	return store.Identity{Issuer: c.config.Issuer, Subject: person.Subject, Name: person.Email}, nil
+	return store.Identity{Issuer: c.config.Issuer, Subject: person.Subject, Name: person.Email}, c.config.admit(person)
 }
 
 // verify reads the ID token. The library checks its signature, issuer, audience and expiry, and leaves the rest to us.

@@ -62,7 +62,7 @@ func (c *cluster) newLayout(n *node, featured string) *gpuLayout {
 		if l.mig, cards = c.cardsFor(instances, hints); l.mig == nil {
 			c.Notef("On %s and nodes like it, no known GPU has the MIG profiles, so each instance counts as a GPU of its own.", n.name)
 		} else {
-			c.Notef("On %s and nodes like it, %d MIG instances are taken to be cut from %d × %s, the fewest that hold them. The replay may cut them otherwise, and so slow some jobs.", n.name, total(instances), cards, l.mig.Name)
+			c.Notef("On %s and nodes like it, %d MIG instances are taken to be cut from %d × %s, the fewest that hold them. The replay cuts them as jobs need, where Slurm's cuts are fixed.", n.name, total(instances), cards, l.mig.Name)
 			plain = undivided
 			for _, g := range instances {
 				l.profiles = append(l.profiles, profileOn(l.mig, g.kind).Name)

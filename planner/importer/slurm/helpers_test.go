@@ -37,7 +37,7 @@ func runWith(t importtest.Failer, answers importer.Answers, texts ...string) out
 // again imports into the outcome's plan, which remembers its sources.
 func (o outcome) again(texts ...string) outcome {
 	o.T.Helper()
-	imported, err := importer.FormatNamed("slurm").Import(o.book(), filesOf(texts...), importer.Options{Again: importer.Again{Sources: o.Imported.Sources}})
+	imported, err := importer.FormatNamed("slurm").Import(o.book(), filesOf(texts...), importer.Options{Answers: asRun, Again: importer.Again{Sources: o.Imported.Sources}})
 	return replayed(o.T, imported, err)
 }
 
@@ -51,9 +51,11 @@ func replayed(t importtest.Failer, imported *importer.Imported, err error) outco
 	return outcome{o, result}
 }
 
+var asRun = importer.Answers{"jobs": "as-run"}
+
 func run(t importtest.Failer, texts ...string) outcome {
 	t.Helper()
-	return runWith(t, nil, texts...)
+	return runWith(t, asRun, texts...)
 }
 
 func (o outcome) book() planner.Book { return o.Imported.Plan.Book }
@@ -104,4 +106,15 @@ func sacct(lines ...string) string {
 		parts[i] = "2025-03-01T" + parts[i][:5] + ":00" + parts[i][5:]
 	}
 	return strings.Join(parts, "")
+}
+
+// after replays a what-if.
+func (o outcome) after(texts ...string) outcome {
+	o.T.Helper()
+	changes, err := planner.ParseChanges(texts)
+	if err != nil {
+		o.T.Fatalf("%v", err)
+	}
+	plan, err := o.book().WhatIf(changes)
+	return replayed(o.T, &importer.Imported{Plan: plan}, err)
 }

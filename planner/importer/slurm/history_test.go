@@ -76,6 +76,8 @@ func TestGPUJobsReplayAsTheyRan(t *testing.T) {
 		"gpu:v100:2,gpu:t4:2":                      "v100 v100 t4 t4",
 		"gpu:1g.5gb:7":                             strings.Repeat("1g.5gb ", 7),
 		"gpu:3g.20gb:1,gpu:2g.10gb:1,gpu:1g.5gb:2": "3g.20gb 2g.10gb 1g.5gb 1g.5gb",
+		"gpu:3g.20gb:3,gpu:2g.10gb:3,gpu:1g.5gb:6": strings.Repeat("3g.20gb 2g.10gb 1g.5gb 1g.5gb ", 3),
+		"gpu:a100:1,gpu:3g.20gb:2,gpu:1g.5gb:8":    "a100 3g.20gb 3g.20gb " + strings.Repeat("1g.5gb ", 8),
 	} {
 		t.Run(gres, rapid.MakeCheck(func(t *rapid.T) {
 			lines, spans := []string{"JobID|Start|End|NodeList|AllocTRES"}, [][2]int{}

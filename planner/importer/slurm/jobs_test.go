@@ -138,6 +138,12 @@ func TestQueuedJobsWaitOnlyForRoom(t *testing.T) {
 	o.Says("had waited 2h on average", "No node is in the partition fast")
 }
 
+func TestByDefaultWaitsAnswerToTheHosts(t *testing.T) {
+	o := runWith(t, nil, twoNodes, contended)
+	o.ran("2", 2*hour, 3*hour)
+	o.after("+hosts/n3", "hosts/n3/pool=slurm", "hosts/n3/cpu_millicore=8000", "hosts/n3/memory_mib=16000").ran("2", hour, 2*hour)
+}
+
 func TestTheConfigurationSetsQueueAndPreemption(t *testing.T) {
 	const config = "Configuration data as of 2025-03-01T00:00:00\nAuthType = auth/munge\nPreemptMode             = REQUEUE\nPreemptType             = preempt/"
 	const partitions = "PartitionName=main PriorityTier=1 OverSubscribe=NO\nPartitionName=fast\n   PriorityTier=10 OverSubscribe=FORCE:4\n"

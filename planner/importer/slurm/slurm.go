@@ -33,8 +33,8 @@ type setup struct {
 }
 
 var settings = []source.Setting[setup]{
-	source.Declare(source.Option{Name: "jobs", Title: "Jobs", Default: "as-run",
-		Help: "With as-run, each job starts when and where it did. With queued, it queues from its submission, so that waits answer to what-ifs."},
+	source.Declare(source.Option{Name: "jobs", Title: "Jobs", Default: "queued",
+		Help: "With queued, each job queues from its submission, so that waits answer to what-ifs. With as-run, it starts when and where it did, whatever the hosts."},
 		parseQueued, func(s *setup) *bool { return &s.queued }),
 	source.Declare(source.Option{Name: "pool", Title: "Pool", Blank: usualPool, Help: "The name of the cluster's pool."},
 		func(name string) (string, error) { return name, nil }, func(s *setup) *string { return &s.pool }),

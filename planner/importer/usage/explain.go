@@ -112,11 +112,11 @@ func (c *Collector) explainTimes(p *profiles, w *writer) {
 		return
 	}
 	if p.width > 1 {
-		of := "the mean of its samples, or for memory their peak. The curve-step and curve-point options change that"
+		of := "the mean of its samples, or for memory their peak"
 		if c.peaks {
 			of = "the peak of its samples"
 		}
-		c.r.Notef("Curves have a point every %s: %s.", planner.SpanCell(p.timeOf(1)), of)
+		c.r.Notef("Curves have a point every %s: %s. The curve-step and curve-point options change that.", planner.SpanCell(p.timeOf(1)), of)
 	}
 	if len(p.gappy) > 0 {
 		c.r.Notef("Gaps of more than an hour, in %s of the workloads or hosts, were filled from the same time of another day, or else with the mean.", planner.Grouped(int64(len(p.gappy))))

@@ -125,7 +125,8 @@ func (c *Collector) profile(t *timeline) *profiles {
 		if long := t.fill(f.sum); long > t.cells-sampled && g.tracks[0].file.step > 0 {
 			p.gappy[target{scope: g.scope, index: g.index}] = true
 		}
-		points := t.toPoints(f.sum, c.peaks || g.kind == planner.Memory)
+		isTask := g.scope != ofHost && c.plan.Workloads[g.index].IsTask() // which gets its mean use, and no curve
+		points := t.toPoints(f.sum, c.peaks && !isTask || g.kind == planner.Memory)
 		if g.scope == ofHost {
 			c.checkSize(g, points, c.plan.HostRow(g.index).Capacity[g.kind])
 			p.hosts = append(p.hosts, hostProfile{g, points})

@@ -145,12 +145,15 @@ func TestALongGapTakesAnotherDayOrTheMean(t *testing.T) {
 	o.Says("Gaps of more than an hour, in 2 of")
 }
 
-func TestLongerStepsKeepMeansAndMemoryPeaks(t *testing.T) {
+func TestLongerStepsKeepPeaks(t *testing.T) {
 	files := []csvio.File{reply("cpu-cores.json", 60, "workload=shop.db: 1 2 0.5 0.5"), reply("memory-MiB.json", 60, "workload=shop.db: 100 300 200 100")}
-	o := add(t, bookOf(t, twoHosts, shop), answers{"curve-step": "2m"}, files...)
+	o := add(t, bookOf(t, twoHosts, shop), answers{"curve-step": "2m", "curve-point": "mean"}, files...)
 	o.uses("shop.db", planner.CPU, 120, 1500, 500)
 	o.uses("shop.db", planner.Memory, 120, 300, 200)
-	add(t, bookOf(t, twoHosts, shop), answers{"curve-step": "2m", "curve-point": "peak"}, files...).uses("shop.db", planner.CPU, 120, 2000, 500)
+	add(t, bookOf(t, twoHosts, shop), answers{"curve-step": "2m"}, files...).uses("shop.db", planner.CPU, 120, 2000, 500)
+
+	task := bookOf(t, twoHosts, "workloads: name,cpu_cores,duration; etl,4,1h")
+	add(t, task, answers{"curve-step": "1d"}, reply("cpu-cores.json", 12*3600, "workload=etl: 1 3")).uses("etl", planner.CPU, 0, 2000)
 }
 
 func TestAnInstantIsConstant(t *testing.T) {
