@@ -113,7 +113,7 @@ func (c *Collector) explainTimes(p *profiles, w *writer) {
 	}
 	if p.width > 1 {
 		of := "the mean of its samples, or for memory their peak"
-		if c.peaks {
+		if !c.means {
 			of = "the peak of its samples"
 		}
 		c.r.Notef("Curves have a point every %s: %s. The curve-step and curve-point options change that.", planner.SpanCell(p.timeOf(1)), of)

@@ -25,7 +25,7 @@ type Settings struct {
 	keepReplicas bool
 	overlap      string
 	step         time.Duration
-	peaks        bool
+	means        bool
 }
 
 const (
@@ -53,7 +53,7 @@ var settings = []source.Setting[Settings]{
 	source.Declare(source.Option{Name: "curve-step", Title: "Curve step", Blank: "as fine as size allows", Help: "The time between a curve's points, such as 15m."},
 		parseStep, func(s *Settings) *time.Duration { return &s.step }),
 	source.Declare(source.Option{Name: "curve-point", Title: "Curve point", Default: "peak", Help: "What a point takes of its samples: their peak, or their mean, which keeps core-hours. Memory always takes the peak."},
-		either("mean", "peak"), func(s *Settings) *bool { return &s.peaks }),
+		either("peak", "mean"), func(s *Settings) *bool { return &s.means }),
 	ZoneSetting(func(s *Settings) **time.Location { return &s.Zone }),
 }
 

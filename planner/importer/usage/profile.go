@@ -126,7 +126,7 @@ func (c *Collector) profile(t *timeline) *profiles {
 			p.gappy[target{scope: g.scope, index: g.index}] = true
 		}
 		isTask := g.scope != ofHost && c.plan.Workloads[g.index].IsTask() // which gets its mean use, and no curve
-		points := t.toPoints(f.sum, c.peaks && !isTask || g.kind == planner.Memory)
+		points := t.toPoints(f.sum, !c.means && !isTask || g.kind == planner.Memory)
 		if g.scope == ofHost {
 			c.checkSize(g, points, c.plan.HostRow(g.index).Capacity[g.kind])
 			p.hosts = append(p.hosts, hostProfile{g, points})
@@ -243,7 +243,7 @@ func (c *Collector) countReplicas(p *profiles, g *group, living []float64) {
 		waiting = max(0, w.Replicas-len(w.Hosts))
 	}
 	p.fill(living)
-	counts := p.toPoints(living, c.peaks)
+	counts := p.toPoints(living, !c.means)
 	for i := range counts {
 		counts[i] = math.Round(counts[i]) + float64(waiting)
 	}
