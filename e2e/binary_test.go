@@ -4,6 +4,7 @@ package e2e
 import (
 	"bufio"
 	"fmt"
+	"io"
 	"net/url"
 	"os"
 	"os/exec"
@@ -53,6 +54,7 @@ type server struct {
 	flags   []string
 	process *exec.Cmd
 	output  *bufio.Scanner
+	log     io.Writer // nil discards it
 }
 
 func newServer(t testing.TB, flags ...string) *server {
@@ -75,6 +77,7 @@ func (s *server) start(addr string) {
 func (s *server) launch(addr string) {
 	s.process = exec.Command(binary, append([]string{"--addr", addr}, s.flags...)...)
 	s.process.Env = append(os.Environ(), "PLANNER_DB="+s.db)
+	s.process.Stderr = s.log
 	s.output = bufio.NewScanner(must(s.process.StdoutPipe()))
 	must(0, s.process.Start())
 }

@@ -20,7 +20,12 @@ import (
 
 // startWorker starts `planner worker` on one core, and returns once it takes jobs.
 func startWorker(t testing.TB, queue string) (kill func()) {
-	log := must(os.Create(filepath.Join(t.TempDir(), "log")))
+	return startWorkerWith(t, queue, newLogFile(t))
+}
+
+func newLogFile(t testing.TB) *os.File { return must(os.Create(filepath.Join(t.TempDir(), "log"))) }
+
+func startWorkerWith(t testing.TB, queue string, log *os.File) (kill func()) {
 	worker := exec.Command(binary, "worker", "--queue", queue, "--cores", "1")
 	worker.Stderr = log
 	must(0, worker.Start())

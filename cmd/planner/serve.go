@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"os"
 	"regexp"
 	"strings"
 	"time"
@@ -54,7 +53,7 @@ func (c serveCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	config := web.Config{Log: slog.New(slog.NewJSONHandler(os.Stderr, nil))}
+	config := web.Config{Log: newLog()}
 	config.TrustedProxies, config.SSO = proxies, sso.Config(c.OIDC)
 	if config.BaseURL, err = c.baseURL(listener.Addr().(*net.TCPAddr)); err != nil {
 		return err

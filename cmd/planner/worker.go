@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"os"
 	"runtime"
 
 	"headroom/planner"
@@ -68,7 +67,7 @@ type workerCommand struct {
 }
 
 func (c workerCommand) Run(ctx context.Context) error {
-	config, err := c.config(slog.New(slog.NewJSONHandler(os.Stderr, nil)), nil)
+	config, err := c.config(newLog(), nil)
 	switch {
 	case err != nil:
 		return err

@@ -10,11 +10,14 @@ import (
 	"headroom/planner"
 )
 
+// IsControl reports whether a character can drive a terminal, or change the order of a line.
+func IsControl(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
+
 // Printable escapes control characters, so that a name in a plan cannot drive a terminal or forge a line.
 func Printable(text string) string {
 	var out strings.Builder
 	for _, r := range text {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+		if IsControl(r) {
 			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			out.WriteRune(r)
