@@ -56,11 +56,14 @@ var errNoObject = errors.New("is not a Kubernetes object or list; export the clu
 // No object in a cluster passes 2 MB, before it is indented.
 const largestObject = 16 << 20
 
-var errLargeObject = errors.New("has an object beyond the limit of 16 MB")
+// Nor does one have more parts than this. A container takes hundreds of bytes, even if it is just {}.
+const mostBraces = 250_000
+
+var errLargeObject = errors.New("has an object beyond the limit of 16 MB, or of 250,000 parts")
 
 // readJSON reads objects, lists and arrays of them, one after another, holding one object at a time.
 func (s *snapshot) readJSON(stream io.Reader) (line int, err error) {
-	s.metered = source.Metered{Reader: stream, Most: largestObject, TooLong: errLargeObject}
+	s.metered = source.Metered{Reader: stream, Most: largestObject, MostBraces: mostBraces, TooLong: errLargeObject}
 	lines := &lineCounter{Reader: &s.metered}
 	d := jsontext.NewDecoder(lines, lenient)
 	for err == nil && d.PeekKind() != 0 {

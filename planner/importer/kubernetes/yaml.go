@@ -34,14 +34,9 @@ func (s *snapshot) readYAML(stream io.Reader) (line int, err error) {
 		} else if err != nil {
 			return syntaxFault(err, items)
 		}
-		json := items.translated(document.Content[0])
-		if json == nil {
-			t.json, t.allowed = t.json[:0], aliasAllowance+aliasFactor*items.bytes
-			err = t.write(document.Content[0], 0)
-			json = t.json
-		}
-		if err == nil {
-			_, err = s.readValue(jsontext.NewDecoder(bytes.NewBuffer(json), lenient), "")
+		t.json, t.allowed = t.json[:0], aliasAllowance+aliasFactor*items.bytes
+		if err = t.write(document.Content[0], 0); err == nil {
+			_, err = s.readValue(jsontext.NewDecoder(bytes.NewBuffer(t.json), lenient), "")
 		}
 		if err != nil {
 			return items.original(document.Content[0].Line), err
