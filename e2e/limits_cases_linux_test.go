@@ -20,6 +20,7 @@ type excess struct {
 	files      func() map[string][]byte
 	changes    []string
 	sweep      []string // levers to vary in them
+	chunked    bool     // the request does not say how long it is
 }
 
 const smallHosts = "name,cpu_cores,memory_gib\nh,8,32\n"
@@ -144,10 +145,11 @@ const (
 	migNode     = "kind: Node\nmetadata: {name: n}\nstatus: {allocatable: {cpu: 8, memory: 8Gi, nvidia.com/mig-1g.5gb: 7}}\n---\n"
 )
 
-// excesses are those that are small to send and quick to refuse.
+// excesses are those that are quick to make and to refuse.
 var excesses = []excess{
 	{name: "hosts by count", says: "200,000", files: beside("hosts.csv", "name,count,cpu_cores,memory_gib\nh,2000000000,8,32")},
 	{name: "hosts by a list", says: "limit of 200,000", format: "slurm", files: text("sinfo.txt", sinfo+"n[1-9999][1-9999][1-9999]|8|1000")},
+	{name: "hosts by lists", says: "limit of 200,000", format: "slurm", files: text("sinfo.txt", sinfo+numbered("r%[1]d-[1-99999]|8|1000\n", 50))},
 	{name: "hosts by a change", says: "200,000", files: beside(), changes: []string{"hosts/*/count*=1e12"}},
 	{name: "replicas", says: "5,000,000", files: beside("workloads.csv", "name,replicas\n"+numbered("w%[1]d,5000000\n", 1000))},
 	{name: "replicas by every", says: "limit of 5,000,000", files: beside("settings.csv", fiveYears, "workloads.csv", "name,duration,every\nw,1,1us")},
@@ -178,19 +180,27 @@ var excesses = []excess{
 	{name: "a formula over every cell", says: "beyond the limits", files: formula("SUM(D1:XFD1048576)")},
 	{name: "a formula that doubles", says: "beyond the limits", files: formula(append(strings.Fields(numbered("C%[2]d&C%[2]d ", 42))[2:], `"xx"`)...)},
 	{name: "a formula that repeats", says: "beyond the limits", files: formula(`LEN(REPT("x",9000000000))`)},
-}
 
-// floods take seconds to refuse, as they must be read up to a limit.
-var floods = []excess{
+	// These must be unpacked as far as a limit.
 	{name: "hosts by rows", says: "limit", files: flood{smallHosts, "h,8,32\n", 1000, ""}.zipped("hosts.csv")},
 	{name: "replicas by rows", says: "limit", files: flood{"name,replicas\n", "w,1\n", 1000, ""}.zipped("workloads.csv")},
 	{name: "curve points by rows", says: "limit", files: flood{"time,c\n", "0,1\n", 1000, ""}.zipped("curves.csv")},
+	{name: "cells of one row", says: "limit", files: flood{"name", ",x", 1000, ""}.zipped("hosts.csv")},
 	{name: "a sheet's cells", says: "limit", files: flood{"<worksheet" + spreadsheet + "<sheetData>", "<row><c><v>1</v></c></row>", 1000, "</sheetData></worksheet>"}.inWorkbook(sheetPart)},
 	{name: "a workbook's styles", says: "limit", files: flood{"<styleSheet" + spreadsheet + "<cellXfs>", "<xf/>", 1000, "</cellXfs></styleSheet>"}.inWorkbook("xl/styles.xml")},
 	{name: "a workbook's texts", says: "limit", files: flood{"<sst" + spreadsheet, "<si/>", 1000, "</sst>"}.inWorkbook("xl/sharedStrings.xml")},
-	{name: "gzipped Kubernetes", says: "limit", format: "kubernetes", files: flood{`{"kind":"Pod","spec":{"containers":[`, "{},", 1100, "{}]}}"}.gzipped("dump.json.gz")},
+	{name: "gzipped Kubernetes", says: "limit", format: "kubernetes", files: flood{`{"kind":"Pod","spec":{"containers":[`, "{},", 1000, "{}]}}"}.gzipped("dump.json.gz")},
 	{name: "gzipped YARN", says: "limit", format: "yarn", files: flood{`{"nodes":{"node":[`, "{},", 1000, "{}]}}"}.gzipped("nodes.json.gz")},
-	{name: "gzipped Slurm", says: "limit", format: "slurm", files: flood{sinfo, "n|8|1000\n", 1100, ""}.gzipped("sinfo.txt.gz")},
-	// This is last, as a child's peak memory starts from its parent's, which holds the upload.
-	{name: "an upload", says: "limit of 10,000,000 lines|up to 256 MB", files: only("hosts.csv", func() []byte { return []byte(smallHosts + strings.Repeat("h,8,32\n", 40<<20)) })},
+	{name: "gzipped Slurm", says: "limit", format: "slurm", files: flood{sinfo, "n|8|1000\n", 1000, ""}.gzipped("sinfo.txt.gz")},
+	{name: "a gzip", says: "limit of 1 GB|line beyond the limit", format: "slurm", files: flood{sinfo, " ", 1100, ""}.gzipped("sinfo.txt.gz")},
+	{name: "gzipped YAML", says: "limit", format: "kubernetes", files: flood{"kind: Pod\nspec:\n  containers:\n", "  - {}\n", 1000, ""}.gzipped("dump.yaml.gz")},
+}
+
+func oversize() []byte { return []byte(smallHosts + strings.Repeat("h,8,32\n", 40<<20)) }
+
+// uploads are too large for every run of the tests. They come last in the benchmark, as a command's
+// peak memory starts from its parent's, which holds them.
+var uploads = []excess{
+	{name: "an upload", says: "limit of 2,000,000 lines|up to 256 MB", files: only("hosts.csv", oversize)},
+	{name: "an upload of unknown length", says: "limit of 2,000,000 lines|up to 256 MB", files: only("hosts.csv", oversize), chunked: true},
 }

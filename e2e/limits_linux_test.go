@@ -24,16 +24,25 @@ import (
 )
 
 // A process that asks for more memory than its cap dies, and so gives no refusal.
-const excessCap, floodCap = 512 << 20, 4 << 30
+const excessCap = 512 << 20
 
 func capMemory(process *exec.Cmd, bytes uint64) {
 	must(0, unix.Prlimit(process.Process.Pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: bytes, Max: bytes}, nil))
 }
 
+type cost struct{ cpuSeconds, peakMiB float64 }
+
 // spent is what a process that has ended used.
-func spent(process *exec.Cmd) (cpuSeconds, peakMiB float64) {
+func spent(process *exec.Cmd) cost {
 	state := process.ProcessState
-	return (state.UserTime() + state.SystemTime()).Seconds(), float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+	return cost{(state.UserTime() + state.SystemTime()).Seconds(), float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024}
+}
+
+// ownPeakMiB is that of a process that still runs. Unlike what it reports at its end, this owes nothing to its parent.
+func ownPeakMiB(process *exec.Cmd) (peak float64) {
+	_, line, _ := strings.Cut(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Process.Pid)))), "VmHWM:")
+	must(fmt.Sscan(line, &peak))
+	return peak / 1024
 }
 
 func (x excess) expect(t testing.TB, where string, isRefusal bool, said string) {
@@ -43,7 +52,7 @@ func (x excess) expect(t testing.TB, where string, isRefusal bool, said string) 
 	}
 }
 
-func (x excess) byCommand(t testing.TB, memory uint64) *exec.Cmd {
+func (x excess) byCommand(t testing.TB, memory uint64) cost {
 	folder := t.TempDir()
 	args := []string{"import", cmp.Or(x.format, "csv"), "-o", filepath.Join(t.TempDir(), "plan")}
 	for name, content := range x.files() {
@@ -62,7 +71,7 @@ func (x excess) byCommand(t testing.TB, memory uint64) *exec.Cmd {
 	capMemory(command, memory)
 	_ = command.Wait() // its exit code is checked next
 	x.expect(t, "the command", command.ProcessState.ExitCode() == 2 && !strings.Contains(said.String(), "goroutine "), said.String())
-	return command
+	return spent(command)
 }
 
 // visitor reaches a server both through its pages and through its API.
@@ -107,6 +116,9 @@ func (v visitor) upload(path string, x excess) (status int, text string) {
 		must(must(form.CreateFormFile("files", name)).Write(content))
 	}
 	must(0, form.Close())
+	if x.chunked {
+		return v.send("POST", path, form.FormDataContentType(), io.MultiReader(&body))
+	}
 	return v.send("POST", path, form.FormDataContentType(), &body)
 }
 
@@ -167,26 +179,26 @@ func TestEveryLimitIsRefusedEverywhereInLittleMemory(t *testing.T) {
 
 // BenchmarkRefusal gives each refusal a process of its own. A server's figures include starting it and signing in.
 func BenchmarkRefusal(b *testing.B) {
-	served := func(refuse func(excess, testing.TB, visitor)) func(excess, testing.TB, uint64) *exec.Cmd {
-		return func(x excess, t testing.TB, memory uint64) *exec.Cmd {
+	served := func(refuse func(excess, testing.TB, visitor)) func(excess, testing.TB, uint64) cost {
+		return func(x excess, t testing.TB, memory uint64) cost {
 			v := cappedServer(t, memory)
 			refuse(x, t, v)
-			refusing := v.site.process
+			refusing, peak := v.site.process, ownPeakMiB(v.site.process)
 			v.site.restart()
-			return refusing
+			return cost{spent(refusing).cpuSeconds, peak}
 		}
 	}
 	ways := []struct {
 		name   string
-		refuse func(excess, testing.TB, uint64) *exec.Cmd
+		refuse func(excess, testing.TB, uint64) cost
 	}{{"command", excess.byCommand}, {"page", served(excess.byPage)}, {"API", served(excess.byAPI)}}
-	for _, x := range slices.Concat(excesses, floods) {
+	for _, x := range slices.Concat(excesses, uploads) {
 		for _, way := range ways {
 			b.Run(x.name+"/"+way.name, func(b *testing.B) {
 				for b.Loop() {
-					seconds, peak := spent(way.refuse(x, b, floodCap))
-					b.ReportMetric(seconds, "CPU-s")
-					b.ReportMetric(peak, "peak-MiB")
+					used := way.refuse(x, b, excessCap)
+					b.ReportMetric(used.cpuSeconds, "CPU-s")
+					b.ReportMetric(used.peakMiB, "peak-MiB")
 					b.ReportMetric(0, "ns/op")
 				}
 			})

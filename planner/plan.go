@@ -121,13 +121,16 @@ func (b Book) plan(s *scope) (*Plan, error) {
 // hasTooManyRows is asked first, as a typed row takes hundreds of bytes however short its text.
 func (b Book) hasTooManyRows(s *scope) bool {
 	for _, t := range b.tables {
-		if most := cmp.Or(maxRows[t.Schema.Name], 1_000_000); t.Len() > most {
+		if most := t.Schema.MostRows(); t.Len() > most {
 			s.refuse(t, WholeTable, "", "has more than the limit of %s rows", Grouped(int64(most)))
 			return true
 		}
 	}
 	return false
 }
+
+// MostRows is the limit on a table's rows.
+func (s *Schema) MostRows() int { return cmp.Or(maxRows[s.Name], 1_000_000) }
 
 var maxRows = map[string]int{"workloads": MaxReplicas, "curves": MaxCurvePoints}
 

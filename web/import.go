@@ -50,7 +50,8 @@ func readUploads(headers []*multipart.FileHeader) ([]csvio.File, error) {
 		if err != nil {
 			return nil, err
 		}
-		data, err := io.ReadAll(file)
+		data := make([]byte, header.Size)
+		_, err = io.ReadFull(file, data)
 		if err := errors.Join(err, file.Close()); err != nil {
 			return nil, err
 		}

@@ -1,11 +1,14 @@
 package csvio
 
 import (
-	"archive/zip"
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"path"
 	"strings"
+
+	"github.com/klauspost/compress/zip"
 
 	"headroom/planner"
 )
@@ -67,19 +70,34 @@ func Unzip(file File, budget int64) ([]File, error) {
 	}
 	files := make([]File, len(entries))
 	for i, entry := range entries {
-		if files[i], err = unpack(entry); err != nil {
+		files[i], err = unpack(entry)
+		if errors.As(err, &planner.Problems{}) {
+			return nil, err
+		} else if err != nil {
 			return refuse("has a damaged file, %s: %v", entry.Name, err)
 		}
 	}
 	return files, nil
 }
 
+// A larger file is unpacked twice, so that one past the limits of a table is never held.
+const heldUnchecked = 32 << 20
+
 func unpack(entry *zip.File) (File, error) {
-	content, err := entry.Open() // its reader fails on more bytes than were declared
-	if err != nil {
-		return File{}, err
+	if entry.UncompressedSize64 > heldUnchecked {
+		if err := pour(&gauge{file: entry.Name, mostLines: mostLines(SchemaOf(entry.Name))}, entry); err != nil {
+			return File{}, err
+		}
 	}
 	data := bytes.NewBuffer(make([]byte, 0, entry.UncompressedSize64+bytes.MinRead))
-	_, err = data.ReadFrom(content)
+	err := pour(data, entry)
 	return File{Name: entry.Name, Data: data.Bytes()}, err
+}
+
+func pour(into io.Writer, entry *zip.File) error {
+	content, err := entry.Open() // its reader fails on more bytes than were declared
+	if err == nil {
+		_, err = io.Copy(into, content)
+	}
+	return err
 }

@@ -91,7 +91,7 @@ func (s *Sheet) styleFor(cell string, style numberStyle) numberStyle {
 
 // plain rewrites a number with a decimal point and no thousands marks. Other cells are unchanged.
 func (style numberStyle) plain(cell string) (string, error) {
-	if planner.IsNumber(cell) && (style == pointMark || !strings.Contains(cell, ".")) || !strings.ContainsAny(cell, ".,' ’\u00a0\u202f") {
+	if planner.IsNumber(cell) && (style == pointMark || !strings.Contains(cell, ".")) || !mayHaveMarks(cell) {
 		return cell, nil
 	}
 	switch point, comma := readings(cell); {
@@ -103,6 +103,12 @@ func (style numberStyle) plain(cell string) (string, error) {
 		return comma, nil
 	}
 	return cell, errEitherMark
+}
+
+// mayHaveMarks is false for the likes of 512 MiB, in which nothing lies between digits.
+func mayHaveMarks(cell string) bool {
+	const digits = "0123456789"
+	return strings.ContainsAny(cell[:max(0, strings.LastIndexAny(cell, digits))], ".,' ’\u00a0\u202f")
 }
 
 func asPercentage(cell string) string {

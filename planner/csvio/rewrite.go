@@ -1,13 +1,14 @@
 package csvio
 
 import (
-	"archive/zip"
 	"bytes"
 	"io"
 	"path"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/klauspost/compress/zip"
 
 	"headroom/planner"
 )

@@ -1,13 +1,14 @@
 package csvio
 
 import (
-	"archive/zip"
 	"bytes"
 	"errors"
 	"io"
 	"maps"
 	"strings"
 	"testing"
+
+	"github.com/klauspost/compress/zip"
 
 	"headroom/planner"
 )

@@ -3,10 +3,10 @@ package csvio
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"io"
 
+	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -19,6 +19,28 @@ var (
 // Stream gives the file as UTF-8 without a byte order mark, unpacked if it is gzipped. A file with
 // Open may be a pipe, so stream it only once.
 func (f File) Stream() (io.ReadCloser, error) {
+	if unpacksPast(f.Data, MaxUnpackedBytes) {
+		return nil, errUnpacksPast
+	}
+	return f.stream()
+}
+
+// unpacksPast measures a gzip before a format builds anything of it. Its own word on its size is no
+// use, as that wraps at 4 GB and covers only its last member.
+func unpacksPast(data []byte, limit int64) bool {
+	const bestDeflate = 1032
+	if int64(len(data))*bestDeflate <= limit {
+		return false
+	}
+	content, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return false
+	}
+	size, _ := io.CopyN(io.Discard, content, limit+1) // whoever reads the file reports its faults
+	return size > limit
+}
+
+func (f File) stream() (io.ReadCloser, error) {
 	source := io.NopCloser(bytes.NewReader(f.Data))
 	if f.Open != nil {
 		var err error
@@ -33,9 +55,6 @@ func (f File) Stream() (io.ReadCloser, error) {
 		if content, err = gzip.NewReader(buffered); err != nil {
 			return nil, errors.Join(err, source.Close())
 		}
-		if f.Open == nil {
-			content = &capped{content, MaxUnpackedBytes}
-		}
 	}
 	return struct {
 		io.Reader
@@ -45,24 +64,10 @@ func (f File) Stream() (io.ReadCloser, error) {
 
 // Head is up to so many bytes from the start of an uploaded file's stream, to tell its format by.
 func (f File) Head(size int64) []byte {
-	stream, err := File{Data: f.Data}.Stream()
+	stream, err := File{Data: f.Data}.stream()
 	if err != nil {
 		return nil
 	}
 	head, _ := io.ReadAll(io.LimitReader(stream, size)) // whoever reads the whole file reports its faults
 	return head
-}
-
-// capped fails where [io.LimitReader] would end as if the file did.
-type capped struct {
-	io.Reader
-	left int64
-}
-
-func (c *capped) Read(p []byte) (int, error) {
-	n, err := c.Reader.Read(p)
-	if c.left -= int64(n); c.left < 0 {
-		return 0, errUnpacksPast
-	}
-	return n, err
 }

@@ -5,7 +5,6 @@ import (
 	"compress/gzip"
 	"errors"
 	"io"
-	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
@@ -36,11 +35,13 @@ func TestAStreamIsUTF8HoweverTheFileWasSaved(t *testing.T) {
 	}
 }
 
-func TestAStreamPastItsCapFailsRatherThanEnds(t *testing.T) {
-	if _, err := io.ReadAll(&capped{strings.NewReader("12345"), 4}); !errors.Is(err, errUnpacksPast) {
-		t.Errorf("past the cap: %v", err)
+func TestAGzipIsMeasuredOverAllItsMembers(t *testing.T) {
+	var member bytes.Buffer
+	w := gzip.NewWriter(&member)
+	if _, err := w.Write(make([]byte, 1<<20)); errors.Join(err, w.Close()) != nil {
+		t.Fatal(err)
 	}
-	if _, err := io.ReadAll(&capped{strings.NewReader("12345"), 5}); err != nil {
-		t.Errorf("at the cap: %v", err)
+	if three := bytes.Repeat(member.Bytes(), 3); unpacksPast(three, 3<<20) || !unpacksPast(three, 3<<20-1) {
+		t.Error("3 MiB are not measured as that")
 	}
 }

@@ -1,11 +1,12 @@
 package csvio
 
 import (
-	"archive/zip"
 	"encoding/csv"
 	"io"
 	"strings"
 	"time"
+
+	"github.com/klauspost/compress/zip"
 
 	"headroom/planner"
 )

@@ -131,6 +131,9 @@ func clockText(days float64) string {
 
 // decimal writes the 15 figures that a spreadsheet keeps, so that 0.1+0.2 is 0.3.
 func decimal(n float64) string {
+	if text := strconv.FormatFloat(n, 'f', -1, 64); len(text) <= 15 {
+		return text
+	}
 	n, _ = strconv.ParseFloat(strconv.FormatFloat(n, 'g', 15, 64), 64)
 	return strconv.FormatFloat(n, 'f', -1, 64)
 }

@@ -143,6 +143,9 @@ func (r *sheetReader) set(row, column int, text string) error {
 	if r.budget -= int64(len(text) + cellBytes*(moreRows+moreCells)); r.budget < 0 {
 		return ErrTooLarge
 	}
+	if row > 1 && r.Rows[row-1] == nil { // it is likely as long as the one before
+		r.Rows[row-1] = make([]string, 0, len(r.Rows[row-2]))
+	}
 	r.Rows[row-1] = append(r.Rows[row-1], make([]string, moreCells)...)
 	r.Rows[row-1][column-1] = text
 	return nil

@@ -2,8 +2,8 @@
 package workbook
 
 import (
-	"archive/zip"
 	"bytes"
+	"encoding/binary"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/klauspost/compress/zip"
 	"github.com/xuri/excelize/v2"
 )
 
@@ -86,7 +87,7 @@ func checkElements(archive *zip.Reader, budget int64) error {
 		part, err := entry.Open()
 		for n := 0; err == nil; {
 			n, err = part.Read(chunk)
-			if budget -= elementBytes * int64(bytes.Count(chunk[:n], []byte("<"))-bytes.Count(chunk[:n], []byte("</"))); budget < 0 {
+			if budget -= elementBytes * int64(openings(chunk[:n])); budget < 0 {
 				return ErrTooLarge
 			}
 		}
@@ -95,6 +96,17 @@ func checkElements(archive *zip.Reader, budget int64) error {
 		}
 	}
 	return nil
+}
+
+// openings counts start tags. It is faster than a search for "</", which is everywhere.
+func openings(text []byte) int {
+	count := bytes.Count(text, []byte("<"))
+	for i := 1; i < len(text); i++ {
+		if binary.BigEndian.Uint16(text[i-1:]) == '<'<<8|'/' {
+			count--
+		}
+	}
+	return count
 }
 
 func (b *Book) part(name string) []byte {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/klauspost/compress/zip"
 	"github.com/xuri/excelize/v2"
 )
 
@@ -95,7 +96,7 @@ func write(w io.Writer, file *excelize.File, tables []Table) error {
 			}
 		}
 	}
-	return file.Write(w)
+	return file.SetZipWriter(func(w io.Writer) excelize.ZipWriter { return zip.NewWriter(w) }).Write(w)
 }
 
 // The number format under which a cell stays text even when it is edited.
@@ -134,17 +135,29 @@ func piece(cell string, part int) string {
 	return cell[cut(part*longestCell):cut((part+1)*longestCell)]
 }
 
+// The library goes through every width for each cell, so columns beyond these share one.
+const mostFitted = 64
+
 func (w *writer) sheet(name string, t Table, columns []column, firstRow int) error {
 	if _, err := w.file.NewSheet(name); err != nil { // unless it is there
 		return err
+	}
+	fitted := columns[:min(len(columns), mostFitted)]
+	if rest := columns[len(fitted):]; len(rest) > 0 {
+		widest := slices.MaxFunc(rest, func(a, b column) int { return a.width - b.width })
+		if err := w.file.SetSheetProps(name, &excelize.SheetPropsOptions{DefaultColWidth: new(float64(widest.width))}); err != nil {
+			return err
+		}
 	}
 	stream, err := w.file.NewStreamWriter(name)
 	if err != nil {
 		return err
 	}
 	cells := make([]any, len(columns))
-	for i, c := range slices.Backward(columns) { // each width goes before those set earlier
+	for i, c := range columns {
 		cells[i] = excelize.Cell{StyleID: w.headerStyle, Value: textValue(partName(t.Header[c.index], c.part))}
+	}
+	for i, c := range slices.Backward(fitted) { // each width goes before those set earlier
 		if err := stream.SetColWidth(i+1, i+1, float64(c.width)); err != nil {
 			return err
 		}

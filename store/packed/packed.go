@@ -3,9 +3,10 @@ package packed
 
 import (
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"io"
+
+	"github.com/klauspost/compress/gzip"
 
 	"headroom/planner"
 	"headroom/planner/csvio"

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"headroom/planner"
 	"headroom/planner/csvio"
@@ -100,7 +101,8 @@ func (ms *machines) read(file csvio.File, host string) {
 		ms.r.Refuse(problems...)
 		return
 	}
-	if first := hostPrefix.FindIndex(text); first != nil && first[0] == 0 && bytes.Contains(text[:bytes.IndexByte(append(text, '\n'), '\n')], []byte(", ")) {
+	header, _, _ := bytes.Cut(text, []byte("\n"))
+	if first := hostPrefix.FindIndex(header); first != nil && bytes.Contains(header, []byte(", ")) {
 		text = append([]byte("host, "), hostPrefix.ReplaceAll(text[first[1]:], []byte("$1, "))...)
 	}
 	read, problems := csvio.ReadSheet(csvio.File{Name: file.Name, Data: text}, func(header string) bool { return fieldOf(header) != "" })
@@ -114,7 +116,7 @@ func (ms *machines) read(file csvio.File, host string) {
 		}
 		problems = append(problems, read.PlainNumbers(numeric...)...)
 		for _, cells := range read.Columns {
-			s.columns[fieldOf(cells.Name)] = cells
+			s.columns[fieldOf(cells.Name)] = singleSpaced(cells)
 		}
 	}
 	if s.columns["name"] == nil {
@@ -127,13 +129,21 @@ func (ms *machines) read(file csvio.File, host string) {
 	}
 }
 
+// singleSpaced mends the padding of a column that was pasted from a terminal.
+func singleSpaced(cells *planner.Cells) *planner.Cells {
+	if all := cells.Joined(); !strings.Contains(all, "  ") && !strings.ContainsFunc(all, func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }) {
+		return cells
+	}
+	return cells.Map(func(_ int, cell string) string { return strings.Join(strings.Fields(cell), " ") })
+}
+
 // cell is blank where nvidia-smi has only an excuse in brackets.
 func (s *sheet) cell(field string) string {
 	cell := s.columns[field].At(s.row)
 	if strings.HasPrefix(cell, "[") || strings.EqualFold(cell, "N/A") {
 		return ""
 	}
-	return strings.Join(strings.Fields(cell), " ")
+	return cell
 }
 
 func (s *sheet) refuse(field, message string) {
@@ -142,11 +152,12 @@ func (s *sheet) refuse(field, message string) {
 
 // number reads a cell in the one unit that nvidia-smi writes it in. It is NaN if unknown.
 func (s *sheet) number(field, unit string, most float64) float64 {
-	if s.cell(field) == "" {
+	cell := s.cell(field)
+	if cell == "" {
 		return math.NaN()
 	}
-	value, err := planner.ParseNumber(strings.TrimSpace(strings.TrimSuffix(s.cell(field), unit)), 0, most)
-	if err != nil || unit != "%" && strings.HasSuffix(s.cell(field), "%") {
+	value, err := planner.ParseNumber(strings.TrimSpace(strings.TrimSuffix(cell, unit)), 0, most)
+	if err != nil || unit != "%" && strings.HasSuffix(cell, "%") {
 		s.refuse(field, strings.TrimSpace(fmt.Sprintf("is not a number from 0 to %s %s", planner.Grouped(int64(most)), unit)))
 	}
 	return value

@@ -52,7 +52,7 @@ func (c *cluster) readFile(file csvio.File) {
 	if err == nil {
 		lines := bufio.NewScanner(stream)
 		lines.Buffer(nil, longestLine)
-		for c.namesLeft >= 0 && lines.Scan() {
+		for c.namesLeft >= 0 && c.withinLimits(f.at) && lines.Scan() {
 			for line := range strings.SplitSeq(strings.ToValidUTF8(lines.Text(), "?"), "\r") { // which may end lines alone
 				f.at.line++
 				f.readLine(line)
@@ -69,6 +69,20 @@ func (c *cluster) readFile(file csvio.File) {
 	case !f.known && c.namesLeft >= 0:
 		c.refuse(whole, "", "", "is not the text that scontrol, sinfo, sacct or sacctmgr prints; keep the header, and leave out --json. For the nodes, run %s", nodesCommand)
 	}
+}
+
+// sinfo lists a node once for each of its partitions.
+const mostSinfoRows = 5 * planner.MaxHosts
+
+// withinLimits refuses the files as soon as they hold too much, and leaves nothing for the rest to spend.
+func (c *cluster) withinLimits(at place) bool {
+	if len(c.nodes) <= planner.MaxHosts && c.sinfoRows <= mostSinfoRows && len(c.history.jobs) <= planner.MaxReplicas {
+		return true
+	}
+	c.namesLeft = -1
+	c.refuse(at, "", "", "takes the files past the limit of %s nodes, %s rows of sinfo or %s jobs",
+		planner.Grouped(planner.MaxHosts), planner.Grouped(mostSinfoRows), planner.Grouped(planner.MaxReplicas))
+	return false
 }
 
 func (f *fileReader) readLine(raw string) {

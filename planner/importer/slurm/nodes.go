@@ -146,6 +146,7 @@ func counts(separator string, n int, like string) func(string) ([4]int64, error)
 }
 
 func (c *cluster) addSinfoRow(r *row) {
+	c.sinfoRows++
 	list, column := r.get("nodelist", "hostnames")
 	names := c.expand(r.place, column, list)
 	if len(names) == 0 || strings.EqualFold(list, "total") && r.text("partition", "state") == "" {

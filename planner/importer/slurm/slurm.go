@@ -55,6 +55,7 @@ type cluster struct {
 
 	nodes     []*node
 	nodeNamed map[string]*node
+	sinfoRows int
 	history   history
 	accounts  accounts
 	scheduler scheduler

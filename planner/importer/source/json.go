@@ -17,7 +17,7 @@ func ReadJSON[T any](file csvio.File) (*T, planner.Problems) {
 	if problems != nil {
 		return nil, problems
 	}
-	if HasTooManyItems(text) {
+	if !new(Items).Add(text) {
 		return nil, planner.Problems{{File: file.Name, Message: "has more than the limit of 3 million objects"}}
 	}
 	var value T
@@ -35,11 +35,15 @@ func ReadJSON[T any](file csvio.File) (*T, planner.Problems) {
 	return nil, planner.Problems{{File: fmt.Sprintf("%s, line %d", file.Name, line), Message: message}}
 }
 
-// HasTooManyItems roughly counts the objects and list items of JSON that is to be decoded whole. Each
-// then takes up to hundreds of bytes, however short it is.
-func HasTooManyItems(text []byte) bool {
+// Items roughly counts the objects and list items of JSON that is to be decoded whole. Each then takes
+// up to hundreds of bytes, however short it is.
+type Items struct{ objects, commas, colons int }
+
+// Add counts some more of the text, and reports whether that keeps within the limit.
+func (i *Items) Add(text []byte) bool {
 	count := func(mark string) int { return bytes.Count(text, []byte(mark)) }
-	return count("{")+max(0, count(",")-count(":")) > 3_000_000
+	i.objects, i.commas, i.colons = i.objects+count("{"), i.commas+count(","), i.colons+count(":")
+	return i.objects+max(0, i.commas-i.colons) <= 3_000_000
 }
 
 func fieldName(field string) string {

@@ -44,11 +44,26 @@ func textOf(file csvio.File) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := io.ReadAll(io.LimitReader(stream, mostBytes+1))
-	if len(text) > mostBytes || source.HasTooManyItems(text) {
-		err = errors.New("it is past the limit of 512 MB, or of 3 million objects; ask for fewer apps, as with apps?limit=10000")
+	var text boundedText
+	if _, err = io.Copy(&text, stream); err != nil {
+		text.chunks = nil
 	}
-	return text, errors.Join(err, stream.Close())
+	return bytes.Join(text.chunks, nil), errors.Join(err, stream.Close())
+}
+
+// boundedText gathers a file, and fails as soon as that passes a limit.
+type boundedText struct {
+	chunks [][]byte
+	size   int
+	items  source.Items
+}
+
+func (t *boundedText) Write(p []byte) (int, error) {
+	if t.size += len(p); t.size > mostBytes || !t.items.Add(p) {
+		return 0, errors.New("it is past the limit of 512 MB, or of 3 million objects; ask for fewer apps, as with apps?limit=10000")
+	}
+	t.chunks = append(t.chunks, bytes.Clone(p))
+	return len(p), nil
 }
 
 // readFile takes in a file of one reply, or of several in a row.
