@@ -11,9 +11,7 @@ import (
 
 	"headroom/planner"
 	"headroom/planner/csvio"
-	"headroom/planner/demo"
 	"headroom/planner/importer"
-	"headroom/sim/report"
 )
 
 type importCommand struct {
@@ -94,27 +92,4 @@ func (c importCommand) Run(ctx context.Context) error {
 		note("The sheets of tables that change are written afresh, with values in place of formulas and without titles or formatting.")
 	}
 	return savePlan(ctx, c.Output, imported.Plan, base, output{sourcesPath(c.Output), imported.Sources.Pack})
-}
-
-type demoCommand struct {
-	Output string `short:"o" required:"" placeholder:"PLAN" help:"The folder, zip or workbook to write."`
-}
-
-func (c demoCommand) Run(ctx context.Context) error {
-	if err := checkVacant(c.Output); err != nil {
-		return err
-	}
-	plan, err := demo.Book().Plan()
-	if err != nil {
-		return err
-	}
-	return savePlan(ctx, c.Output, plan, planner.Book{})
-}
-
-func savePlan(ctx context.Context, path string, plan *planner.Plan, before planner.Book, more ...output) error {
-	if err := writePlan(ctx, path, plan.Book, before, more...); err != nil {
-		return err
-	}
-	_, err := fmt.Printf("Wrote %s: %s, %s.\n", report.Printable(path), report.Count(plan.Hosts, "host"), report.Count(len(plan.Workloads), "workload"))
-	return err
 }

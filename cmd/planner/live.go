@@ -18,9 +18,7 @@ import (
 type fetcher func(ctx context.Context, client *live.Client, c importCommand, progress *progress) ([]csvio.File, error)
 
 // fetchers holds the formats that --url can fetch, by name.
-var fetchers = map[string]fetcher{"yarn": fetchYARN,
-	"prometheus": fetchPrometheus,
-}
+var fetchers = map[string]fetcher{"yarn": fetchYARN, "prometheus": fetchPrometheus}
 
 // liveFlags take secrets from files, since other users of a machine can read a command's arguments.
 type liveFlags struct {

@@ -89,7 +89,7 @@ func TestColocationSimJobsArriveAsTheOptionsSay(t *testing.T) {
 
 func TestColocationSimFilesCanComeOneAfterTheOther(t *testing.T) {
 	services := imported(t, files("s.json", strings.Replace(cartFile, `"duration": 30`, `"duration": 930`, 1)), Options{}).Plan
-	both, err := ColocationSim.Import(services.Book, files("j.json", reportFile), Options{})
+	both, err := FormatNamed("colocationsim").Import(services.Book, files("j.json", reportFile), Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -126,7 +126,7 @@ func TestBadColocationSimFilesSayWhatIsWrongAndWhere(t *testing.T) {
 		{reportFile, `[{"jobName": "report", `, `[{"jobName": "report", "tasks": [{"taskName": "a", "instructionNum": 1, "parents": []}]}, {"jobName": "report", `, `job "report": is given twice`},
 	} {
 		t.Run(c.want, func(t *testing.T) {
-			_, err := ColocationSim.Import(planner.Book{}, files("f.json", strings.Replace(c.file, c.old, c.new, 1)), Options{})
+			_, err := FormatNamed("colocationsim").Import(planner.Book{}, files("f.json", strings.Replace(c.file, c.old, c.new, 1)), Options{})
 			says(t, err, c.want)
 		})
 	}
@@ -141,11 +141,11 @@ func TestBadOptionsAreRefused(t *testing.T) {
 		`"host" is not an option of colocationsim, which has hos`: {"host": "3"},
 		"more than the limit of 1,000,000 tasks":                  {"job-copies": "1000000", "job-rounds": "1000000"},
 	} {
-		_, err := ColocationSim.Import(planner.Book{}, both, Options{Answers: answers})
+		_, err := FormatNamed("colocationsim").Import(planner.Book{}, both, Options{Answers: answers})
 		says(t, err, want)
 	}
 	_, err := CSV.Import(planner.Book{}, files("hosts.csv", hosts), Options{Answers: Answers{"hosts": "3"}})
 	says(t, err, "is not an option of csv, which has none")
-	_, err = ColocationSim.Import(planner.Book{}, append(both, both[0]), Options{})
+	_, err = FormatNamed("colocationsim").Import(planner.Book{}, append(both, both[0]), Options{})
 	says(t, err, "is a second file of its kind")
 }

@@ -12,6 +12,7 @@ import (
 
 	"headroom/planner"
 	"headroom/planner/csvio"
+	"headroom/planner/importer/colocationsim"
 	"headroom/planner/importer/kubernetes"
 	"headroom/planner/importer/nvidiasmi"
 	"headroom/planner/importer/rvtools"
@@ -45,15 +46,14 @@ type Format struct {
 	recognizes func(csvio.File) bool // by its content; nil for the format of last resort
 	read       func(files []csvio.File, options Options, out *reading)
 
-	amends      bool // see [source.Format]
-	sharesHosts bool // its files are sources of their own, though all make up the same hosts
+	amends, sharesHosts bool // see [source.Format]
 }
 
 // Formats lists what can be imported.
 var Formats = []*Format{
 	CSV,
 	AlibabaGPU,
-	ColocationSim,
+	packaged(colocationsim.Format),
 	packaged(kubernetes.Format),
 	packaged(yarn.Format),
 	packaged(slurm.Format),
@@ -65,7 +65,7 @@ var Formats = []*Format{
 
 // packaged takes in a format that has a package of its own.
 func packaged(f source.Format) *Format {
-	return &Format{Name: f.Name, Title: f.Title, Options: f.Options, Streams: f.Streams, amends: f.Amends, recognizes: f.Recognizes,
+	return &Format{Name: f.Name, Title: f.Title, Options: f.Options, Streams: f.Streams, amends: f.Amends, sharesHosts: f.SharesHosts, recognizes: f.Recognizes,
 		read: func(files []csvio.File, options Options, r *reading) {
 			f.Read(files, options.Answers, &r.Reading)
 			r.WarnOfMovedHosts()

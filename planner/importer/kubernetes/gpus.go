@@ -7,6 +7,7 @@ import (
 	core "k8s.io/api/core/v1"
 
 	"headroom/planner"
+	"headroom/planner/importer/source"
 )
 
 // gpuRequest is what a replica asks for in a plan: whole cards, a share of one, or a MIG instance.
@@ -119,7 +120,7 @@ func (c *conversion) gpusOf(p *pod) (own gpuRequest, further []gpuRequest) {
 func (g gpuRequest) terms(someAreSliced bool) []planner.Term {
 	switch {
 	case g.slices > 1:
-		return []planner.Term{termOf(slicesLabel, planner.OneOf, unlessZero(g.slices))}
+		return []planner.Term{termOf(slicesLabel, planner.OneOf, source.UnlessZero(g.slices))}
 	case g.slices == 1 && someAreSliced:
 		return []planner.Term{termOf(slicesLabel, planner.Absent)}
 	}

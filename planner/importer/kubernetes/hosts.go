@@ -149,10 +149,8 @@ func (c *conversion) hostRows() *source.Rows {
 			labels = append(labels, l.Key+"="+l.Value)
 		}
 		rows.Add(h.Name, c.pool, planner.CPU.Cell(h.Capacity[planner.CPU]), planner.Memory.Cell(h.Capacity[planner.Memory]),
-			unlessZero(h.cards.count), h.cards.model, unlessZero(h.cards.memory), source.When(h.cards.mig != nil, planner.ByMIG.String()), h.maxPods,
+			source.UnlessZero(h.cards.count), h.cards.model, source.UnlessZero(h.cards.memory), source.When(h.cards.mig != nil, planner.ByMIG.String()), h.maxPods,
 			h.State.String(), h.Zone, h.Rack, strings.Join(taints, " "), strings.Join(labels, " "))
 	}
 	return rows
 }
-
-func unlessZero(n int64) string { return source.When(n != 0, strconv.FormatInt(n, 10)) }

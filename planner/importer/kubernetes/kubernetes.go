@@ -3,10 +3,8 @@ package kubernetes
 
 import (
 	"cmp"
-	"errors"
 	"regexp"
 	"slices"
-	"strings"
 
 	"headroom/planner"
 	"headroom/planner/csvio"
@@ -36,23 +34,14 @@ type choices struct {
 var settings = []source.Setting[choices]{
 	source.Declare(source.Option{Name: "pool", Title: "Pool", Blank: usualPool,
 		Help: "The pool that the cluster becomes. Give each cluster of one plan its own."},
-		func(name string) (string, error) { return name, nil }, func(c *choices) *string { return &c.pool }),
+		source.Text, func(c *choices) *string { return &c.pool }),
 	source.TiersSetting([]string{"namespace", "priority-class", "qos", "kind", "owner"}, func(c *choices) *source.Tiers { return &c.tiers }),
 	source.Declare(source.Option{Name: "autoscalers", Title: "Autoscalers", Default: atCurrent,
 		Help: "How many replicas an autoscaled workload has: current, desired, min or max."},
-		oneOf(atCurrent, atDesired, atMin, atMax), func(c *choices) *string { return &c.scaleTo }),
+		source.OneOf(atCurrent, atDesired, atMin, atMax), func(c *choices) *string { return &c.scaleTo }),
 	source.Declare(source.Option{Name: "finished-jobs", Title: "Finished Jobs", Default: "skip",
 		Help: "With tasks, Jobs that have finished run again, as far apart and for as long as they did. With skip, they are left out."},
-		oneOf("skip", asTasks), func(c *choices) *string { return &c.finished }),
-}
-
-func oneOf(words ...string) func(string) (string, error) {
-	return func(answer string) (string, error) {
-		if answer = strings.ToLower(answer); !slices.Contains(words, answer) {
-			return "", errors.New("is not one of " + strings.Join(words, ", "))
-		}
-		return answer, nil
-	}
+		source.OneOf("skip", asTasks), func(c *choices) *string { return &c.finished }),
 }
 
 func recognizes(file csvio.File) bool {

@@ -130,12 +130,12 @@ func (c *conversion) workloadRows() *source.Rows {
 		burstable := t.cpuLimit == 0 || t.cpuLimit > t.cpu
 		least, most := w.autoscaler.bounds()
 		rows.Add(w.name, source.When(!w.perHost, strconv.Itoa(len(w.pods))), source.When(w.perHost, "yes"), source.When(w.autoscaler != nil, w.curveName()),
-			w.namespace, c.env, c.pool, w.tier.String(), unlessZero(int64(t.priority)), source.When(w.neverPreempts || slices.ContainsFunc(w.pods, (*pod).isStuck), "no"),
+			w.namespace, c.env, c.pool, w.tier.String(), source.UnlessZero(int64(t.priority)), source.When(w.neverPreempts || slices.ContainsFunc(w.pods, (*pod).isStuck), "no"),
 			planner.CPU.Cell(t.cpu), planner.Memory.Cell(t.memory), source.When(w.gpu.profile == "" && w.gpu.milli > 0, planner.GPU.Cell(w.gpu.milli)), w.gpu.profile, w.gpu.model,
 			cmp.Or(source.When(burstable, "yes"), "no"), source.When(burstable, limitCell(t.cpuLimit)), limitCell(t.memoryLimit), source.When(!w.further, c.memoryUsage(w)),
 			source.When(w.job != "", source.Seconds(w.start.Seconds())), source.When(w.job != "", source.Seconds(w.duration.Seconds())), w.job,
 			selector.String(), t.tolerations.String(), source.When(t.onePerHost, "1"), source.When(divided[t.spread], t.spread.String()), skewCell(t.skews),
-			w.namespace, source.When(!w.further, w.Name), w.Kind, t.priorityClass, unlessZero(int64(least)), unlessZero(int64(most)), w.hostCell())
+			w.namespace, source.When(!w.further, w.Name), w.Kind, t.priorityClass, source.UnlessZero(int64(least)), source.UnlessZero(int64(most)), w.hostCell())
 	}
 	return rows
 }

@@ -28,17 +28,15 @@ type setup struct {
 
 var settings = []source.Setting[setup]{
 	source.Declare(source.Option{Name: "host", Title: "Host", Blank: "each file's name", Help: "The host that has these GPUs, or a row of hosts that all have the same."},
-		asText, func(s *setup) *string { return &s.host }),
+		source.Text, func(s *setup) *string { return &s.host }),
 	source.Declare(source.Option{Name: "new-host-cores", Title: "Cores of a new host", Blank: "none is added", Help: "For a host that the plan lacks."},
 		parseCores, func(s *setup) *int64 { return &s.cpu }),
 	source.Declare(source.Option{Name: "new-host-memory", Title: "Memory of a new host", Blank: "none is added", Help: "For a host that the plan lacks. Such as 512Gi."},
 		parseMemory, func(s *setup) *int64 { return &s.memory }),
 	source.Declare(source.Option{Name: "new-host-pool", Title: "Pool of a new host", Blank: "the plan's only pool, or default", Help: "For a host that the plan lacks."},
-		asText, func(s *setup) *string { return &s.pool }),
+		source.Text, func(s *setup) *string { return &s.pool }),
 	usage.ZoneSetting(func(s *setup) **time.Location { return &s.zone }),
 }
-
-func asText(answer string) (string, error) { return answer, nil }
 
 func parseCores(answer string) (int64, error) {
 	if planner.IsNumber(answer) {

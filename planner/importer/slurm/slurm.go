@@ -3,8 +3,6 @@ package slurm
 
 import (
 	"cmp"
-	"errors"
-	"strings"
 
 	"headroom/planner"
 	"headroom/planner/csvio"
@@ -35,17 +33,10 @@ type setup struct {
 var settings = []source.Setting[setup]{
 	source.Declare(source.Option{Name: "jobs", Title: "Jobs", Default: "queued",
 		Help: "With queued, each job queues from its submission, so that waits answer to what-ifs. With as-run, it starts when and where it did, whatever the hosts."},
-		parseQueued, func(s *setup) *bool { return &s.queued }),
+		source.Either("as-run", "queued"), func(s *setup) *bool { return &s.queued }),
 	source.Declare(source.Option{Name: "pool", Title: "Pool", Blank: usualPool, Help: "The name of the cluster's pool."},
-		func(name string) (string, error) { return name, nil }, func(s *setup) *string { return &s.pool }),
+		source.Text, func(s *setup) *string { return &s.pool }),
 	source.TiersSetting([]string{"qos", "partition", "account", "user"}, func(s *setup) *source.Tiers { return &s.tiers }),
-}
-
-func parseQueued(answer string) (bool, error) {
-	if answer = strings.ToLower(answer); answer != "queued" && answer != "as-run" {
-		return false, errors.New("is not as-run or queued")
-	}
-	return answer == "queued", nil
 }
 
 // cluster gathers what all the files say.

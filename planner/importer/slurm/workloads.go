@@ -28,13 +28,6 @@ type column struct {
 	cell func(w workload) string
 }
 
-func blankAt(usual, n int64) string {
-	if n == usual {
-		return ""
-	}
-	return source.Digits(n)
-}
-
 func (c *cluster) columns() []column {
 	selectors := c.selectors()
 	isGang := func(w workload) bool { return w.replicas > w.copies }
@@ -42,7 +35,7 @@ func (c *cluster) columns() []column {
 		{"name", func(w workload) string { return w.title }},
 		{"pool", func(workload) string { return c.poolName() }},
 		{"tier", func(w workload) string { return w.tier.String() }},
-		{"priority", func(w workload) string { return blankAt(0, c.scheduler.rank(w.job)) }},
+		{"priority", func(w workload) string { return source.UnlessZero(c.scheduler.rank(w.job)) }},
 		// What was pending at the export had preempted nothing.
 		{"preempts", func(w workload) string {
 			return source.When(c.scheduler.preemptive && !c.queued && w.nodes == nil, "no")
@@ -56,7 +49,7 @@ func (c *cluster) columns() []column {
 		{"gang", func(w workload) string { return source.When(isGang(w), "yes") }},
 		{"max_per_host", func(w workload) string { return source.When(isGang(w) && w.totalReplicas() == int(w.holds.nodes), "1") }},
 		{"cpu_millicore", func(w workload) string { return source.Digits(w.cpu) }},
-		{"memory_mib", func(w workload) string { return blankAt(0, w.memory) }},
+		{"memory_mib", func(w workload) string { return source.UnlessZero(w.memory) }},
 		{"gpus", func(w workload) string { return source.When(w.gpu > 0, planner.GPU.Cell(w.gpu)) }},
 		{"gpu_models", func(w workload) string { return w.models }},
 		{"gpu_profile", func(w workload) string { return w.profile }},

@@ -2,7 +2,9 @@ package source
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"headroom/planner"
@@ -38,6 +40,27 @@ func Declare[S, V any](o Option, parse func(string) (V, error), at func(*S) *V) 
 		*at(settings), err = parse(answer)
 		return err
 	}}
+}
+
+// Text takes an answer as it is.
+func Text(answer string) (string, error) { return answer, nil }
+
+// OneOf reads an answer that is one of some lower-case words.
+func OneOf(words ...string) func(string) (string, error) {
+	return func(answer string) (string, error) {
+		if answer = strings.ToLower(answer); !slices.Contains(words, answer) {
+			return "", errors.New("is not one of " + strings.Join(words, ", "))
+		}
+		return answer, nil
+	}
+}
+
+// Either reads an answer that is one of two words, and reports whether it is the second.
+func Either(first, second string) func(string) (bool, error) {
+	return func(answer string) (bool, error) {
+		word, err := OneOf(first, second)(answer)
+		return word == second, err
+	}
 }
 
 // Whole reads an answer that is a whole number.

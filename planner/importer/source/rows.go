@@ -51,6 +51,9 @@ func When(holds bool, cell string) string {
 // Digits writes a whole number as a cell.
 func Digits(n int64) string { return strconv.FormatInt(n, 10) }
 
+// UnlessZero is [Digits], but blank for 0.
+func UnlessZero(n int64) string { return When(n != 0, Digits(n)) }
+
 // Decimal writes a number to the nine figures beyond which only rounding errors lie.
 func Decimal(x float64) string {
 	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 9, 64), 64)

@@ -16,6 +16,8 @@ type Format struct {
 	Options []*Option
 	Streams bool // it reads files only through [csvio.File.Stream], so they can be of any size
 	Amends  bool // it fills in the plan's own rows, and gives whole tables to take the place of the plan's
+	// SharesHosts says that each file is a source of its own, though all make up the same hosts.
+	SharesHosts bool
 
 	Recognizes func(csvio.File) bool // by its content
 	Read       func(files []csvio.File, answers Answers, out *Reading)

@@ -38,22 +38,19 @@ var settings = []source.Setting[Settings]{
 		Help: "KIND:UNIT, such as cpu:cores, memory:bytes, gpu:percent or network:bytes/s. For some files or series only, rules with commas between them: cpu.json=cpu:cores,*Total=skip."},
 		parseValueRules, func(s *Settings) *[]valueRule { return &s.values }),
 	source.Declare(source.Option{Name: "of", Title: "Of (a workload or host)", Blank: "told by each series", Help: "The one workload or host that all the series measure."},
-		func(name string) (string, error) { return name, nil }, func(s *Settings) *string { return &s.of }),
+		source.Text, func(s *Settings) *string { return &s.of }),
 	source.Declare(source.Option{Name: "per", Title: "Per (workload or replica)", Default: "workload",
 		Help: "workload, if a workload's series is the sum of its replicas; replica, if it is their mean. Series of pods need neither."},
-		either("workload", "replica"), func(s *Settings) *bool { return &s.perReplica }),
+		source.Either("workload", "replica"), func(s *Settings) *bool { return &s.perReplica }),
 	source.Declare(source.Option{Name: "replicas", Title: "Replicas", Default: "measured",
 		Help: "measured gives a replicas_curve to a workload whose number of pods varied; plan leaves the numbers as they are."},
-		either("measured", "plan"), func(s *Settings) *bool { return &s.keepReplicas }),
+		source.Either("measured", "plan"), func(s *Settings) *bool { return &s.keepReplicas }),
 	source.Declare(source.Option{Name: "overlap", Title: "Overlap", Blank: "refused", Help: "For several series of one thing: sum, if they are parts of it; largest, if they are not."},
-		func(answer string) (string, error) {
-			_, err := either(sumOverlaps, largestOverlaps)(answer)
-			return strings.ToLower(answer), err
-		}, func(s *Settings) *string { return &s.overlap }),
+		source.OneOf(sumOverlaps, largestOverlaps), func(s *Settings) *string { return &s.overlap }),
 	source.Declare(source.Option{Name: "curve-step", Title: "Curve step", Blank: "as fine as size allows", Help: "The time between a curve's points, such as 15m."},
 		parseStep, func(s *Settings) *time.Duration { return &s.step }),
 	source.Declare(source.Option{Name: "curve-point", Title: "Curve point", Default: "peak", Help: "What a point takes of its samples: their peak, or their mean, which keeps core-hours. Memory always takes the peak."},
-		either("peak", "mean"), func(s *Settings) *bool { return &s.means }),
+		source.Either("peak", "mean"), func(s *Settings) *bool { return &s.means }),
 	ZoneSetting(func(s *Settings) **time.Location { return &s.Zone }),
 }
 
@@ -76,15 +73,6 @@ func parseZone(answer string) (*time.Location, error) {
 }
 
 // either reads one of two words, and reports whether it is the second.
-func either(first, second string) func(string) (bool, error) {
-	return func(answer string) (bool, error) {
-		if !strings.EqualFold(answer, first) && !strings.EqualFold(answer, second) {
-			return false, fmt.Errorf("is neither %s nor %s", first, second)
-		}
-		return strings.EqualFold(answer, second), nil
-	}
-}
-
 func parseStep(answer string) (time.Duration, error) {
 	step, err := planner.ParseSpan(answer)
 	if err != nil || step < time.Second || step > planner.Day {

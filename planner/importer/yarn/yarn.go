@@ -2,9 +2,7 @@
 package yarn
 
 import (
-	"errors"
 	"slices"
-	"strings"
 
 	"headroom/planner"
 	"headroom/planner/csvio"
@@ -28,24 +26,15 @@ var options = []source.Setting[settings]{
 	source.Declare(source.Option{
 		Name: "history", Title: "Replay finished apps", Default: "no",
 		Help: "With yes, finished apps become tasks, and the replay starts when the first was submitted. With no, it starts from the cluster as it stands.",
-	}, either("no", "yes"), func(s *settings) *bool { return &s.history }),
+	}, source.Either("no", "yes"), func(s *settings) *bool { return &s.history }),
 	source.Declare(source.Option{
 		Name: "measured-use", Title: "Measured use", Default: "node",
 		Help: "With node, containers get all that their node uses, its daemons included. With containers, only what the NodeManager traced to them, which misses Docker containers on some clusters.",
-	}, either("node", "containers"), func(s *settings) *bool { return &s.useOfContainers }),
+	}, source.Either("node", "containers"), func(s *settings) *bool { return &s.useOfContainers }),
 	source.TiersSetting([]string{"queue", "user", "type"}, func(s *settings) *source.Tiers { return &s.tiers }),
 }
 
 // either reads one of two words, and reports whether it is the second.
-func either(first, second string) func(string) (bool, error) {
-	return func(answer string) (bool, error) {
-		if !strings.EqualFold(answer, first) && !strings.EqualFold(answer, second) {
-			return false, errors.New("is neither " + first + " nor " + second)
-		}
-		return strings.EqualFold(answer, second), nil
-	}
-}
-
 // WantsHistory reports whether the answers ask for finished apps.
 func WantsHistory(answers source.Answers) bool {
 	return source.Settle(options, answers, &source.Reading{}).history

@@ -1,4 +1,5 @@
-package importer
+// Package colocationsim reads that simulator's files of services and of jobs.
+package colocationsim
 
 import (
 	"bytes"
@@ -16,10 +17,10 @@ import (
 	"headroom/planner/importer/source"
 )
 
-// ColocationSim reads that simulator's service file and job file, or either one.
-var ColocationSim = &Format{
+// Format takes both files, or either one.
+var Format = source.Format{
 	Name: "colocationsim", Title: "ColocationSim (services and jobs)", Options: source.OptionsOf(simSettings),
-	read: readColocationSim, recognizes: isColocationSimFile, sharesHosts: true,
+	Read: read, Recognizes: recognizes, SharesHosts: true,
 }
 
 // simSetup is what ColocationSim has in its code instead of its files.
@@ -78,7 +79,7 @@ func parseBandwidthUnit(answer string) (float64, error) {
 	return 0, errors.New("is not MB/s or GB/s")
 }
 
-func isColocationSimFile(file csvio.File) bool {
+func recognizes(file csvio.File) bool {
 	const enough = 1 << 20
 	// Dropping zero bytes lets the keys show in UTF-16 too.
 	head := bytes.ReplaceAll(file.Data[:min(len(file.Data), enough)], []byte{0}, nil)
@@ -101,7 +102,7 @@ type simFile struct {
 
 // simImport is a ColocationSim import under way.
 type simImport struct {
-	*reading
+	*source.Reading
 	simSetup
 	services, jobs *simFile
 	curves         map[string]planner.Response // those that some workload has
@@ -109,8 +110,8 @@ type simImport struct {
 	horizon        float64
 }
 
-func readColocationSim(files []csvio.File, options Options, r *reading) {
-	x := simImport{reading: r, simSetup: source.Settle(simSettings, options.Answers, &r.Reading), curves: map[string]planner.Response{}}
+func read(files []csvio.File, answers source.Answers, r *source.Reading) {
+	x := simImport{Reading: r, simSetup: source.Settle(simSettings, answers, r), curves: map[string]planner.Response{}}
 	for _, file := range files {
 		x.open(file)
 	}

@@ -1,4 +1,4 @@
-package importer
+package colocationsim
 
 import (
 	"cmp"
