@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/xuri/excelize/v2"
+
 	"headroom/planner/demo"
 	"headroom/sim"
 	"headroom/sim/report"
@@ -64,5 +66,35 @@ func TestJSONWrittenInPartsIsWhatTheEncoderWrites(t *testing.T) {
 	result.Workloads[2*itemsAtOnce].Wait = math.NaN()
 	if err := writeJSON(io.Discard, report.New(result)); err == nil {
 		t.Error("a part that cannot be encoded gives no error")
+	}
+}
+
+func TestAWorkbookIsCopiedBeforeItsFormulasGo(t *testing.T) {
+	t.Chdir(t.TempDir())
+	book := excelize.NewFile()
+	err := errors.Join(book.SetSheetName("Sheet1", "hosts"), book.SetSheetRow("hosts", "A1", &[]string{"name", "cpu_cores", "memory_gib"}),
+		book.SetSheetRow("hosts", "A2", &[]any{"a", 8}), book.SetCellFormula("hosts", "C2", "B2*4"), book.SaveAs("plan.xlsx"),
+		os.WriteFile("plan.before-1.xlsx", []byte("taken"), 0o600))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, step := range []struct {
+		file, text string
+		copies     int
+	}{{"workloads.csv", "name\nw", 1}, {"hosts.csv", "name,cpu_cores\na,16", 2}, {"hosts.csv", "name,cpu_cores\na,32", 2}} {
+		if err := os.WriteFile(step.file, []byte(step.text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		code := run(t.Context(), []string{"import", "csv", step.file, "-o", "plan.xlsx"})
+		if copies, _ := filepath.Glob("plan.before-*"); code != 0 || len(copies) != step.copies {
+			t.Fatalf("importing %q exits with %d, and leaves %v", step.text, code, copies)
+		}
+	}
+	kept, err := excelize.OpenFile("plan.before-2.xlsx")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if formula, err := kept.GetCellFormula("hosts", "C2"); formula != "B2*4" {
+		t.Errorf("the copy has %q, %v", formula, err)
 	}
 }

@@ -53,6 +53,11 @@ func writePlan(ctx context.Context, path string, book, before planner.Book, file
 			if old.Data == nil {
 				return write(w, book)
 			}
+			if !isZipPath(path) && csvio.LosesFormulas(old, changed) {
+				if err := keepCopy(old); err != nil {
+					return err
+				}
+			}
 			return rewrite(w, old, changed)
 		})}, files...)...)
 	}
@@ -66,6 +71,24 @@ func writePlan(ctx context.Context, path string, book, before planner.Book, file
 		tables = append(tables, rewritten(name, func(w io.Writer, old csvio.File) error { return csvio.Rewrite(w, t, old) }))
 	}
 	return writeFiles(ctx, append(tables, files...)...)
+}
+
+// keepCopy saves a workbook beside itself, under a name that is free.
+func keepCopy(old csvio.File) error {
+	extension := filepath.Ext(old.Name)
+	for n := 1; ; n++ {
+		path := fmt.Sprintf("%s.before-%d%s", strings.TrimSuffix(old.Name, extension), n, extension)
+		err := writeDraft(path, old.Name, func(w io.Writer) error {
+			_, err := w.Write(old.Data)
+			return err
+		})
+		if err == nil {
+			note("The workbook as it was, with its formulas, is kept in %s.", path)
+		}
+		if !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
 }
 
 // rewritten is an output that is made from the file that it replaces, which has no data if it is new.

@@ -150,6 +150,15 @@ func RewriteWorkbook(w io.Writer, old File, changed []*planner.Table) error {
 	return book.book.Rewrite(w, sheets)
 }
 
+// LosesFormulas reports whether [RewriteWorkbook] would put values in the place of any.
+func LosesFormulas(old File, changed []*planner.Table) bool {
+	book, problems := OpenWorkbook(old, MaxUnpackedBytes)
+	return problems == nil && slices.ContainsFunc(book.sheets, func(parts []workbook.Sheet) bool {
+		isChanged := slices.ContainsFunc(changed, func(t *planner.Table) bool { return t.Schema == SchemaOfSheet(parts[0].Name) })
+		return isChanged && slices.ContainsFunc(parts, book.book.HasFormulas)
+	})
+}
+
 func sheetsOf(tables []*planner.Table) (sheets []workbook.Table) {
 	for _, t := range tables {
 		numeric := make([]bool, len(t.Columns))

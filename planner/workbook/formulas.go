@@ -45,6 +45,11 @@ func (r *sheetReader) calculate() (value string) {
 	return value
 }
 
+// HasFormulas errs on the side of yes, as a cell's text may look like one.
+func (b *Book) HasFormulas(sheet Sheet) bool {
+	return slices.ContainsFunc([]string{"<f>", "<f ", ":f>", ":f "}, func(tag string) bool { return bytes.Contains(b.part(sheet.part), []byte(tag)) })
+}
+
 // place is a cell of every sheet at once, which errs on the side of refusing.
 type place struct{ row, column int }
 
