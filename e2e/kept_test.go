@@ -109,6 +109,7 @@ func keepThisVersion(t *testing.T, kept string) {
 	must(call[any](c, "PATCH", "/plans/1", body{"name": "Fleet"}))
 	whatIf := body{"name": "More games", "revision": 2, "changes": []string{"workloads/arena-rooms/replicas*=1.2"}}
 	must(call[any](c, "POST", "/plans/1/what-ifs", whatIf))
+	whatIf["lifetime"] = "never"
 	link := must(call[struct{ URL string }](c, "POST", "/plans/1/links", whatIf)).URL
 	c.answerTo(c.sweep(sweepOf(2, 2)))
 

@@ -1,12 +1,14 @@
 package web
 
 import (
+	"cmp"
 	"net/http"
 	"time"
 
 	"github.com/labstack/echo/v4"
 
 	"headroom/store"
+	"headroom/views"
 )
 
 func (s *Server) addLinkCalls(a api) {
@@ -52,7 +54,7 @@ type apiNewLink struct {
 	Name     string   `json:"name"`
 	Revision int      `json:"revision,omitempty" minimum:"1" doc:"By default, the latest."`
 	Changes  []string `json:"changes,omitempty"`
-	Lifetime string   `json:"lifetime,omitempty" doc:"Such as 30d. Without one, the link never expires."`
+	Lifetime string   `json:"lifetime,omitempty" doc:"Such as 7d, or never. By default, 30d."`
 }
 
 func (s *Server) apiCreateLink(c echo.Context, in *inPlan[apiNewLink]) (apiLink, error) {
@@ -60,7 +62,11 @@ func (s *Server) apiCreateLink(c echo.Context, in *inPlan[apiNewLink]) (apiLink,
 	if err != nil {
 		return apiLink{}, err
 	}
-	link, address, err := s.share(c.Request().Context(), w, store.Link{}, in.Body.Name, in.Body.Lifetime, user(c).Name)
+	lifetime := cmp.Or(in.Body.Lifetime, views.Expiries[0].Span)
+	if lifetime == "never" {
+		lifetime = ""
+	}
+	link, address, err := s.share(c.Request().Context(), w, store.Link{}, in.Body.Name, lifetime, user(c).Name)
 	made := s.linkOf(link)
 	made.URL = address
 	return made, err

@@ -264,3 +264,17 @@ func TestAPIClientThatDisconnectsCancelsItsReplay(t *testing.T) {
 	expectEqual(t, s.runner.Stats().Running, 0)
 	expectEqual(t, strings.Contains(s.log.String(), "ERROR"), false)
 }
+
+func TestAPILinksExpireUnlessToldNotTo(t *testing.T) {
+	p := programOnSmallPlan(t)
+	skip := p.skipTime()
+	pathOf := func(body string) string {
+		return must(url.Parse(decoded[apiLink](p.send("POST /plans/1/links", body, http.StatusCreated)).URL)).Path
+	}
+	usual, lasting := pathOf(`{"name": "a"}`), pathOf(`{"name": "b", "lifetime": "never"}`)
+	skip(29 * planner.Day)
+	p.stranger().get(usual).expect(http.StatusOK)
+	skip(planner.Day)
+	p.stranger().get(usual).expect(http.StatusNotFound)
+	p.stranger().get(lasting).expect(http.StatusOK)
+}

@@ -26,7 +26,7 @@ func (s *Server) share(ctx context.Context, w whatIf, link store.Link, name, lif
 	if lifetime != "" {
 		span, err := planner.ParseSpan(lifetime)
 		if err != nil || span < time.Second {
-			return link, "", refuse(http.StatusUnprocessableEntity, fmt.Sprintf("%q is not a lifetime.", lifetime), "Write it like 30d, or leave it blank for a link that never expires.")
+			return link, "", refuse(http.StatusUnprocessableEntity, fmt.Sprintf("%q is not a lifetime.", lifetime), "Write it like 30d, or never.")
 		}
 		link.ExpiresAt = s.store.Now().Add(span)
 	}
