@@ -25,7 +25,7 @@ func (e *engine) conclude(workloads []WorkloadResult) *Result {
 	e.finishTasks()
 	e.endServices()
 	e.closeCensus(r)
-	r.JobLog, r.Exposure, r.Margins = e.closeJobLog(), e.exposure(), e.concludeMargins()
+	r.JobLog, r.Exposure, r.Margins, r.Tenancy = e.closeJobLog(), e.exposure(), e.concludeMargins(), e.tenancy
 
 	r.Summary = Summary{
 		OK: true, Horizon: e.horizon, Hosts: len(e.hosts), Replicas: len(e.replicas), Evictions: len(e.evictions),

@@ -34,6 +34,14 @@ const (
 	declined // by the policy, which is asked only if all else fits
 )
 
+// excluding is the conditions that rule a host out whatever room it has.
+const excluding = wrongLabels | wrongGPUModel | untolerated
+
+// Excludes reports whether a host that fails a condition is ruled out, and so counted under no other.
+func Excludes(condition string) bool {
+	return misfit(1)<<max(0, slices.Index(conditions, condition))&excluding != 0
+}
+
 // conditions names each bit of a misfit.
 var conditions = []string{
 	"CPU", "memory", "network", "GPU", "GPU memory", memoryInUse, "selector", "GPU model", "max_per_host", "conflict",
@@ -174,7 +182,11 @@ func (e *engine) explainNoFit(s *shape) *NoFit {
 		h := &e.hosts[index]
 		explained.Hosts++
 		m := e.missOn(s, h, explained.Gang)
-		for rest := uint32(m.failed); rest != 0; rest &= rest - 1 {
+		counted := m.failed
+		if excluded := m.failed & excluding; excluded != 0 {
+			counted = excluded & -excluded
+		}
+		for rest := uint32(counted); rest != 0; rest &= rest - 1 {
 			counts[bits.TrailingZeros32(rest)]++
 		}
 		gap := 10 * float64(bits.OnesCount32(uint32(m.failed&beyondRoom)))

@@ -7,10 +7,12 @@ import (
 	"headroom/planner"
 )
 
-// Margin is how close a pool comes to its limits.
+// Margin is how close a pool comes to its limits. Where taints reserve some of its hosts, its utilization and
+// its fullness are those of the others if they are higher. See [planner.Plan.ReservedRows].
 type Margin struct {
 	Utilization   float64 // the most CPU that the online tiers want ÷ capacity
 	UtilizationAt float64
+	OfOpenHosts   bool    // that utilization is
 	OnlineWant    float64 // the most that they want, in millicores
 	// Peaks holds the moments at which a loss would hurt most: when work that needs a place has bought
 	// the most, and any at which the load, or what it has bought of some kind, is clearly higher.
@@ -25,6 +27,8 @@ type Fullness struct {
 	Owned    int64 // pinned cores, whole GPUs and profiles, which are never oversold
 	Capacity int64
 	At       float64
+	// OfOpenHosts says that the reserved hosts are left out.
+	OfOpenHosts bool
 }
 
 // Ratio is sold ÷ capacity, at the oversell ratio that would just sell it all.
@@ -43,26 +47,30 @@ type margins struct {
 	moved  markSet // pools that have changed since they were last weighed
 }
 
-type holdings struct{ shared, owned, needed planner.Amounts }
+type holdings struct{ shared, owned, needed, capacity planner.Amounts }
 
 func (a *holdings) add(b *holdings, times int64) {
 	a.shared.Add(&b.shared, times)
 	a.owned.Add(&b.owned, times)
 	a.needed.Add(&b.needed, times)
+	a.capacity.Add(&b.capacity, times)
 }
 
 type hostMargin struct {
 	holdings
-	want  float64
-	state planner.HostState
-	stale bool
+	want     float64
+	state    planner.HostState
+	stale    bool
+	reserved bool
 }
 
 type poolMargin struct {
 	Margin
 	holdings
-	want       float64
-	staleHosts []int32
+	want         float64
+	staleHosts   []int32
+	reserved     holdings // the part on such hosts
+	reservedWant float64
 
 	mostSold, mostLoad burden
 	ofKind             [planner.KindCount]struct{ share, amount burden } // when each is highest
@@ -78,6 +86,12 @@ func (s *burden) share(k int) float64 { return float64(s.bought[k]) / float64(ma
 
 func (e *engine) startMargins() {
 	e.margins = &margins{pools: make([]poolMargin, len(e.pools)), hosts: make([]hostMargin, len(e.hosts)), resold: newMarkSet(len(e.hosts)), moved: newMarkSet(len(e.pools))}
+	for i, reserved := range e.plan.ReservedRows() {
+		for row, n := &e.plan.HostRows[i], 0; reserved && n < row.Count; n++ {
+			e.margins.hosts[row.First+n].reserved = true
+			e.margins.resold.add(int32(row.First + n))
+		}
+	}
 }
 
 // reshared notes a host whose flow may have changed.
@@ -103,9 +117,13 @@ func (e *engine) weighMargins(next float64) {
 	for _, index := range m.resold.list {
 		h, own := &e.hosts[index], &m.hosts[index]
 		p := &m.pools[h.pool.index]
-		p.add(&own.holdings, -1)
-		own.holdings, own.state = e.holdingsOn(h), h.state
-		p.add(&own.holdings, 1)
+		change := e.holdingsOn(h)
+		change.add(&own.holdings, -1)
+		own.add(&change, 1)
+		if p.add(&change, 1); own.reserved {
+			p.reserved.add(&change, 1)
+		}
+		own.state = h.state
 	}
 	for _, index := range m.moved.list {
 		e.weighUtilization(&e.pools[index], &m.pools[index])
@@ -116,6 +134,9 @@ func (e *engine) weighMargins(next float64) {
 }
 
 func (e *engine) holdingsOn(h *host) (held holdings) {
+	if h.state == planner.Active {
+		held.capacity = h.row.Capacity
+	}
 	for i := 0; i < len(h.residents) && h.state == planner.Active; i++ {
 		w := &e.workloads[h.residents[i].workload]
 		for k, charge := range w.shape.charge {
@@ -134,12 +155,14 @@ func (e *engine) holdingsOn(h *host) (held holdings) {
 
 func (e *engine) weighUtilization(p *pool, m *poolMargin) {
 	capacity := float64(p.capacity[planner.CPU])
-	if all := p.flow.wanted[planner.CPU]; all <= m.Utilization*capacity && all <= m.OnlineWant {
+	open := capacity - float64(m.reserved.capacity[planner.CPU])
+	if all := p.flow.wanted[planner.CPU]; all <= m.Utilization*open && all <= m.OnlineWant {
 		return
 	}
 	for _, index := range m.staleHosts {
 		h, own := &e.hosts[index], &e.margins.hosts[index]
-		m.want -= own.want
+		was := own.want
+		m.want -= was
 		own.want, own.stale = 0, false
 		for i := range h.residents {
 			d := &e.demandList[h.residents[i].demand]
@@ -150,10 +173,18 @@ func (e *engine) weighUtilization(p *pool, m *poolMargin) {
 				own.want += d.cpuWant(e.levels[d.curves[forLoad]], 1/h.speed)
 			}
 		}
-		m.want += own.want
+		if m.want += own.want; own.reserved {
+			m.reservedWant += own.want - was
+		}
 	}
 	highest := peak{m.Utilization, m.UtilizationAt}
-	highest.offer(m.want, capacity, e.now)
+	if highest.offer(m.want, capacity, e.now); highest.value > m.Utilization {
+		m.OfOpenHosts = false
+	}
+	if whole := highest.value; open < capacity && open > 0 {
+		highest.offer(m.want-m.reservedWant, open, e.now)
+		m.OfOpenHosts = m.OfOpenHosts || highest.value > whole
+	}
 	m.Utilization, m.UtilizationAt, m.OnlineWant, m.staleHosts = highest.value, highest.at, max(m.OnlineWant, m.want), m.staleHosts[:0]
 }
 
@@ -168,7 +199,11 @@ func (m *poolMargin) weighPeaks(p *pool, now, within float64) {
 			continue
 		}
 		s.sold, s.load = max(s.sold, s.share(k)), s.load+p.flow.wanted[k]/float64(capacity)
-		if f := (Fullness{m.shared[k], m.owned[k], capacity, now}); f.Ratio() > m.Fullest[k].Ratio() || m.Fullest[k].Capacity == 0 {
+		f, r := Fullness{m.shared[k], m.owned[k], capacity, now, false}, &m.reserved
+		if open := (Fullness{f.Shared - r.shared[k], f.Owned - r.owned[k], capacity - r.capacity[k], now, true}); open.Capacity > 0 && open.Ratio() > f.Ratio() {
+			f = open
+		}
+		if f.Ratio() > m.Fullest[k].Ratio() || m.Fullest[k].Capacity == 0 {
 			m.Fullest[k] = f
 		}
 		m.Needed[k] = max(m.Needed[k], m.needed[k])

@@ -2,6 +2,7 @@ package sim_test
 
 import (
 	"context"
+	"math"
 	"slices"
 	"testing"
 
@@ -45,10 +46,15 @@ func TestUtilizationIsTheMostThatOnlineResidentsWant(t *testing.T) {
 			t.Fatalf("weighing margins changed the result")
 		}
 		pool := rapid.IntRange(0, len(plan.Pools)-1).Draw(t, "pool")
-		shareAt := func(at float64) float64 {
+		reserved := plan.ReservedRows()
+		shareOf := func(at float64, onlyOpen bool) float64 {
 			var wanted, capacity float64
 			for host := range plan.Hosts {
-				if row := plan.HostRow(host); row.Pool == pool {
+				row := plan.HostRow(host)
+				if index := slices.IndexFunc(plan.HostRows, func(h planner.HostRow) bool { return h.Name == row.Name }); onlyOpen && reserved != nil && reserved[index] {
+					continue
+				}
+				if row.Pool == pool {
 					watch := replay(t, plan, sim.Options{Watch: &sim.Watch{Host: host, At: at}}).Watch
 					for _, r := range watch.Residents {
 						if r.Workload.Tier != planner.Offline {
@@ -65,6 +71,7 @@ func TestUtilizationIsTheMostThatOnlineResidentsWant(t *testing.T) {
 			}
 			return wanted / capacity
 		}
+		shareAt := func(at float64) float64 { return max(shareOf(at, false), shareOf(at, true)) }
 		m, other := result.Margins[pool], float64(rapid.IntRange(0, 39).Draw(t, "moment")*10)+0.25
 		if !near(shareAt(m.UtilizationAt), m.Utilization) || other < result.Summary.Horizon && shareAt(other) > m.Utilization+1e-6 {
 			t.Fatalf("it is said to be %v at %v, but is %v then and %v at %v", m.Utilization, m.UtilizationAt, shareAt(m.UtilizationAt), shareAt(other), other)
@@ -98,6 +105,20 @@ func TestARehearsedLossLeavesNoTraceOnTheNext(t *testing.T) {
 		for _, together := range drill(slices.Concat(domains, domains)...) {
 			if alone := drill(domains[together.Domain%len(domains)])[0]; alone.Homeless != together.Homeless || alone.Slowed != together.Slowed {
 				t.Fatalf("alone it gives %+v, and among others %+v", alone, together)
+			}
+		}
+	})
+}
+
+func TestTenancyAddsUpToTheTimeThatEachWorkloadRan(t *testing.T) {
+	forEverySortOfPlan(t, func(t *rapid.T, plan *planner.Plan) {
+		result, ran := replay(t, plan, sim.Options{Tenancy: true}), make([]float64, len(plan.Workloads))
+		for tenant, seconds := range result.Tenancy {
+			ran[tenant.Workload] += seconds
+		}
+		for i, w := range result.Workloads {
+			if !plan.Workloads[i].InVM() && math.Abs(ran[i]-w.Ran) > 1e-3 {
+				t.Fatalf("%s ran for %v s, but %v s on its hosts", w.Name, w.Ran, ran[i])
 			}
 		}
 	})

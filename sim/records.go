@@ -61,6 +61,9 @@ func (e *engine) startRecords(options Options) {
 	if options.Margins {
 		e.startMargins()
 	}
+	if options.Tenancy {
+		e.tenancy = Tenancy{}
+	}
 	e.startJobLog(options.JobLog, options.LogsFewJobs)
 	e.startMeter(options.Probe)
 	if options.Probe != nil {

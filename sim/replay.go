@@ -14,7 +14,7 @@ import (
 )
 
 // Version goes up whenever a change to the engine can change a result. Shared links record it.
-const Version = 3
+const Version = 4
 
 // Options say what to keep beyond the result. None of them changes a figure.
 type Options struct {
@@ -25,6 +25,7 @@ type Options struct {
 	Census  *Census
 	JobLog  string // the job whose runs to log
 	Margins bool
+	Tenancy bool
 	OneCore bool // for one of many replays at once
 	// LogsFewJobs logs every job's runs instead of JobLog's, unless there are too many.
 	LogsFewJobs bool
@@ -79,6 +80,7 @@ type engine struct {
 	jobLogger
 	meter   *meter
 	margins *margins // nil unless the options ask for them
+	tenancy Tenancy  // likewise
 
 	finishes                        timers  // by host: when its next task finishes
 	changedHosts                    markSet // whose shares must be worked out again; lightly, if only their memory use moved

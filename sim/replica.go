@@ -176,6 +176,9 @@ func (e *engine) charge(r *replica, h *host, times int64) {
 	if e.margins != nil {
 		e.margins.resold.add(h.index)
 	}
+	if e.tenancy != nil {
+		e.tenancy.count(e, r, h, times)
+	}
 	h.calm, h.linedUp = false, false
 	h.reindex()
 	e.useChanged(h)

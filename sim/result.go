@@ -30,6 +30,7 @@ type Result struct {
 
 	JobLog   JobLog    `json:"-"` // likewise
 	Margins  []Margin  `json:"-"` // likewise, by pool
+	Tenancy  Tenancy   `json:"-"` // likewise
 	Exposure *Exposure `json:"-"` // of the probed workload
 }
 
@@ -160,7 +161,8 @@ type Cause struct {
 // second by second would slow deep batch queues, and no violation rests on it.
 const NoRoom = "no room in the pool"
 
-// NoFit says why none of a pool's active hosts fits a replica. A host can fail on several counts.
+// NoFit says why none of a pool's active hosts fits a replica. A host can fail on several counts,
+// unless one of them [Excludes] it.
 type NoFit struct {
 	Hosts   int          `json:"hosts"`
 	Failed  []FailedOn   `json:"failed"`

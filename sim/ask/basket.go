@@ -16,7 +16,14 @@ func (b basket) minus(other basket) basket {
 	return left
 }
 
-func (b basket) within(other basket) bool { return slices.Min(other.minus(b)) >= 0 }
+func (b basket) within(other basket) bool {
+	for i, n := range b {
+		if n > other[i] {
+			return false
+		}
+	}
+	return true
+}
 
 func (b basket) key() string {
 	key := make([]byte, 0, 3*mostModels)

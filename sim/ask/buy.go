@@ -22,7 +22,7 @@ var buyQuestion = &Question{
 	Options: []Option{buyGrowthOption, monthsOption, leadTimeOption, growOption, poolOption, fromOption},
 	blank:   func() report.Answer { return &report.Buy{} },
 	read: func(f *form) search {
-		b := &buying{growth: growth{f.plan, f.pools(), grown(f.choice(growOption))}, calendar: f.calendar()}
+		b := &buying{growth: growth{plan: f.plan, pools: f.pools(), in: grown(f.choice(growOption))}, calendar: f.calendar()}
 		if months := f.integer(monthsOption, 1, 60); f.text(buyGrowthOption) != "" {
 			b.rates, b.months = f.rates(buyGrowthOption, f.plan, b.growth.pools), months
 			b.calendar.From = b.rates.from(f, b.calendar)

@@ -120,7 +120,7 @@ func (h hindsight) search(ctx context.Context, q *inquiry) (report.Answer, error
 	}
 	if worst := answer.Conclude(); worst != nil && worst.Actual > 0 {
 		pool := slices.Index(poolOption.Suggest(q.plan), worst.Name)
-		answer.Changes = growth{q.plan, []int{pool}, inUse}.by(decimal.NewFromFloat(math.Min(100, worst.Forecast/worst.Actual)).Round(3))
+		answer.Changes = growth{plan: q.plan, pools: []int{pool}, in: inUse}.by(decimal.NewFromFloat(math.Min(100, worst.Forecast/worst.Actual)).Round(3))
 	}
 	return answer, nil
 }

@@ -66,10 +66,19 @@ type growth struct {
 	plan  *planner.Plan
 	pools []int
 	in    grown
+	// butGPUs leaves the replicas of GPU work as they are.
+	butGPUs bool
 }
 
+func (g growth) of(pools ...int) growth {
+	g.pools = pools
+	return g
+}
+
+func (g growth) holds(w *planner.Workload) bool { return g.butGPUs && w.Request[planner.GPU] > 0 }
+
 func (g growth) grows(w *planner.Workload) bool {
-	return slices.Contains(g.pools, int(w.Pool)) && (g.in != inReplicas || !w.PerHost)
+	return slices.Contains(g.pools, int(w.Pool)) && (g.in != inReplicas || !w.PerHost) && !g.holds(w)
 }
 
 // Use grows in steps of a thousandth.
@@ -117,7 +126,7 @@ func (g growth) byPool(factorOf func(pool int) decimal.Decimal) []string {
 		factor := factorOf(left[0])
 		alike := slices.DeleteFunc(slices.Clone(left), func(pool int) bool { return !factorOf(pool).Equal(factor) })
 		if left = slices.DeleteFunc(left, func(pool int) bool { return slices.Contains(alike, pool) }); !factor.Equal(one) {
-			changes, highest = append(changes, growth{g.plan, alike, g.in}.workBy(factor)...), decimal.Max(highest, factor)
+			changes, highest = append(changes, g.of(alike...).workBy(factor)...), decimal.Max(highest, factor)
 		}
 	}
 	if g.in == inReplicas && highest.GreaterThan(one) {
@@ -134,12 +143,17 @@ func (g growth) workBy(factor decimal.Decimal) (changes []planner.Change) {
 		changes = append(changes, planner.Change{Op: planner.Scale, Schema: schema, Rows: rows, Column: column, Value: factor.String()})
 	}
 	for _, pool := range g.pools {
-		inPool := growth{g.plan, []int{pool}, g.in}
+		inPool := g.of(pool)
 		for _, column := range inPool.columns() {
 			scale(planner.Workloads, "pool="+planner.EscapeName(g.plan.Pools[pool].Name), column)
 			changes = append(changes, inPool.keepWhatTrafficScales(column)...)
 		}
 		changes = append(changes, inPool.roundLumps(factor)...)
+		for i := 0; g.butGPUs && i < len(g.plan.Workloads); i++ {
+			if w := &g.plan.Workloads[i]; int(w.Pool) == pool && g.holds(w) && !w.PerHost {
+				changes = append(changes, planner.SetCell(planner.Workloads, "replicas", strconv.Itoa(w.Replicas), w.Name))
+			}
+		}
 	}
 	var entries []string
 	rows := 0

@@ -22,7 +22,7 @@ var oversellQuestion = &Question{
 	read: func(f *form) search {
 		pools, kind := f.pools(), planner.Kind(f.choice(kindOption))
 		return func(ctx context.Context, q *inquiry) (report.Answer, error) {
-			pools = slices.DeleteFunc(pools, func(pool int) bool { return !q.sells(pool, kind) })
+			pools = slices.DeleteFunc(pools, func(pool int) bool { return !q.sells(pool, kind, false) })
 			q.expect(2 * climbTrials * len(pools))
 			found, err := perPool(ctx, q, pools, func(ctx context.Context, pool int) (report.PoolOversell, error) { return q.oversell(ctx, pool, kind) },
 				func(done []report.PoolOversell) report.Answer {
@@ -34,10 +34,23 @@ var oversellQuestion = &Question{
 }
 
 // sells reports whether a pool has some of a kind, and work that asks for it and could grow.
-func (q *inquiry) sells(pool int, k planner.Kind) bool {
+func (q *inquiry) sells(pool int, k planner.Kind, butGPUs bool) bool {
 	return q.plan.Pools[pool].Inventory[k] > 0 && slices.ContainsFunc(q.plan.Workloads, func(w planner.Workload) bool {
-		return int(w.Pool) == pool && !w.PerHost && w.Replicas > 0 && w.Start < q.plan.Settings.Horizon && q.plan.Pools[pool].Charge(&w)[k] > 0
+		return int(w.Pool) == pool && !w.PerHost && w.Replicas > 0 && w.Start < q.plan.Settings.Horizon && q.plan.Pools[pool].Charge(&w)[k] > 0 &&
+			(!butGPUs || w.Request[planner.GPU] == 0)
 	})
+}
+
+// reservesGPUHosts reports whether taints keep all of a pool's GPUs apart. More GPU work would then only find
+// the end of the GPUs, which says nothing of how far the other hosts can be oversold.
+func (q *inquiry) reservesGPUHosts(pool int) bool {
+	reserved := q.plan.ReservedRows()
+	for i, h := range q.plan.HostRows {
+		if h.Pool == pool && h.GPUs > 0 && h.Count > 0 && (reserved == nil || !reserved[i]) {
+			return false
+		}
+	}
+	return q.plan.Pools[pool].Inventory[planner.GPU] > 0
 }
 
 // No pool is searched past this ratio.
@@ -55,7 +68,8 @@ type overselling struct {
 
 func (q *inquiry) oversell(ctx context.Context, pool int, k planner.Kind) (report.PoolOversell, error) {
 	p := &q.plan.Pools[pool]
-	o := overselling{inquiry: q, pool: pool, kind: k, growth: growth{q.plan, []int{pool}, inReplicas}, settings: map[int]float64{}}
+	o := overselling{inquiry: q, pool: pool, kind: k, growth: growth{plan: q.plan, pools: []int{pool}, in: inReplicas}, settings: map[int]float64{}}
+	o.growth.butGPUs = k != planner.GPU && q.reservesGPUHosts(pool) && q.sells(pool, k, true)
 	var unlimited []string
 	for _, k := range planner.Kinds {
 		unlimited = append(unlimited, setRatio(p, k, 1000))
@@ -68,6 +82,7 @@ func (q *inquiry) oversell(ctx context.Context, pool int, k planner.Kind) (repor
 	o.asked = free.Fullest[k]
 	answer := report.PoolOversell{
 		Name: p.Name, Capacity: p.Inventory[k], RatioToday: today.Fullest[k].Ratio(), SettingToday: p.Ratio[k].Float(), MaxUtilization: p.MaxUtilization.Float(),
+		Untainted: today.Fullest[k].OfOpenHosts, GPUWorkHeld: o.growth.butGPUs,
 	}
 	c := climb{
 		least: 1, most: o.growth.highest(highestRatio / max(o.asked.Ratio(), 1e-6)), guess: o.growth.today(), size: q.size(pool),
@@ -84,6 +99,7 @@ func (q *inquiry) oversell(ctx context.Context, pool int, k planner.Kind) (repor
 	}
 	found := c.tried[safe]
 	answer.Ratio, answer.Setting, answer.Changes = new(found.Fullest[k].Ratio()), new(o.settings[safe]), o.changes(safe)
+	answer.Untainted = answer.Untainted || found.Fullest[k].OfOpenHosts
 	answer.Growth, answer.Losses = new(float64(safe)/float64(o.growth.today())), lossesOf(p, found)
 	if safe > o.growth.today() && *answer.Ratio > 1 {
 		answer.Frees, err = q.retire(ctx, retiring{pool: pool, base: []string{setRatio(p, k, o.settings[safe])}, spare: 1 - 1 / *answer.Growth})
@@ -151,7 +167,11 @@ func (o *overselling) try(ctx context.Context, step int) (found trial.PoolCheck,
 // with nothing to spare, then with room for the guarantee and for requests that pack badly, then with plenty.
 func (o *overselling) ratiosFor(times float64) (ratios []float64) {
 	p := &o.plan.Pools[o.pool]
-	left := float64(o.asked.Capacity-o.plan.LargestLoss(o.pool)[o.kind]) - times*float64(o.asked.Owned)
+	loss := o.plan.LargestLoss
+	if o.asked.OfOpenHosts {
+		loss = o.plan.LargestOpenLoss
+	}
+	left := float64(o.asked.Capacity-loss(o.pool)[o.kind]) - times*float64(o.asked.Owned)
 	var largest int64
 	for i := range o.plan.Workloads {
 		if w := &o.plan.Workloads[i]; int(w.Pool) == o.pool {

@@ -36,10 +36,30 @@ type ceilings struct {
 	owners   []trial.Owner
 	has      []planner.Amounts // Unlimited in a plan without quotas, and Undeclared for an owner that has none
 	proposed []planner.Amounts
+	exempt   []bool
 }
 
-func newCeilings(plan *planner.Plan, owners []trial.Owner, demands []trial.Demand, margin float64) ceilings {
-	c := ceilings{plan, owners, make([]planner.Amounts, len(owners)), make([]planner.Amounts, len(owners))}
+// Kubernetes keeps the priorities from here up for the cluster's own pods.
+const systemPriority = 2_000_000_000
+
+// exemptOwners marks those that a new ceiling could only harm. System work must start whatever it takes, and
+// per_host work grows with the hosts; an owner whose work requests nothing would be capped at 0.
+func exemptOwners(plan *planner.Plan, owners int, ofWorkload []int) []bool {
+	system, works, requests := make([]bool, owners), make([]bool, owners), make([]bool, owners)
+	for i, owner := range ofWorkload {
+		if w := &plan.Workloads[i]; owner != planner.None && (w.PerHost || w.Replicas > 0) {
+			system[owner], works[owner] = system[owner] || w.PerHost || w.Priority >= systemPriority, true
+			requests[owner] = requests[owner] || w.Request != planner.Amounts{}
+		}
+	}
+	for i := range system {
+		system[i] = system[i] || works[i] && !requests[i]
+	}
+	return system
+}
+
+func newCeilings(plan *planner.Plan, owners []trial.Owner, ofWorkload []int, demands []trial.Demand, margin float64) ceilings {
+	c := ceilings{plan, owners, make([]planner.Amounts, len(owners)), make([]planner.Amounts, len(owners)), exemptOwners(plan, len(owners), ofWorkload)}
 	// A kind that no quota caps is left uncapped, unless no kind is capped at all.
 	var capped [planner.KindCount]bool
 	for _, k := range planner.Kinds {
@@ -59,7 +79,7 @@ func newCeilings(plan *planner.Plan, owners []trial.Owner, demands []trial.Deman
 				*has = planner.Unlimited
 			}
 			switch proposed := withMargin(float64(needed), margin, ceilingSteps[k]); {
-			case *has == planner.Undeclared && needed == 0, *has == planner.Unlimited && !capped[k], needed <= *has && *has < proposed:
+			case *has == planner.Undeclared && needed == 0, *has == planner.Unlimited && (!capped[k] || c.exempt[i]), needed <= *has && *has < proposed:
 				c.proposed[i][k] = *has
 			default:
 				c.proposed[i][k] = proposed
@@ -83,8 +103,9 @@ func (c ceilings) raisingOnly(raises func(owner int) bool) ceilings {
 // changes adds rows first, so that a column that is then added says unlimited in all of them.
 func (c ceilings) changes() []string {
 	var rows, cells []planner.Change
+	first := len(c.plan.Quotas) == 0 && !slices.Equal(c.proposed, c.has) // then an owner without a row would be refused
 	for i, o := range c.owners {
-		if i >= len(c.plan.Quotas) && c.proposed[i] != c.has[i] {
+		if first || i >= len(c.plan.Quotas) && c.proposed[i] != c.has[i] {
 			rows = append(rows, planner.Change{Op: planner.AddRow, Schema: planner.Quotas, Rows: planner.EscapeName(o.Product) + ":" + planner.EscapeName(o.Env)})
 			if len(c.plan.Quotas) == 0 && c.proposed[i][planner.CPU] == planner.Unlimited { // the other first rows bring that column
 				cells = append(cells, planner.SetCell(planner.Quotas, planner.CPU.Column(), "unlimited", o.Product, o.Env))
@@ -113,7 +134,7 @@ func (q *inquiry) quotas(ctx context.Context, margin float64) (report.Answer, er
 	if err != nil {
 		return nil, err
 	}
-	whole := newCeilings(q.plan, owners, demands[0], margin)
+	whole := newCeilings(q.plan, owners, ofWorkload, demands[0], margin)
 	q.show(func() report.Answer { return whole.answer(whole, demands[0], bills[0], margin) })
 	before, err := q.harmOf(ctx, nil, nil)
 	if err != nil {
@@ -159,7 +180,7 @@ func (c ceilings) answer(whole ceilings, demands []trial.Demand, bill trial.Bill
 	answer := &report.Quotas{Margin: margin, Enforced: len(c.plan.Quotas) > 0, Cost: bill.Cost, CostBasis: bill.Basis, IdleShare: 1, Horizon: c.plan.Settings.Horizon.Seconds()}
 	for i, o := range c.owners {
 		d, charged := &demands[i], bill.Owners[i]
-		need := report.QuotaNeed{Product: o.Product, Env: o.Env, CostShare: charged.Share, Cost: charged.Share * bill.Cost, Wait: charged.Wait, QuotaWait: charged.QuotaWait, FreeWait: d.Wait}
+		need := report.QuotaNeed{Product: o.Product, Env: o.Env, Exempt: c.exempt[i] && c.has[i][planner.CPU] == planner.Unlimited, CostShare: charged.Share, Cost: charged.Share * bill.Cost, Wait: charged.Wait, QuotaWait: charged.QuotaWait, FreeWait: d.Wait}
 		for _, k := range planner.Kinds {
 			*answer.Sellable.Of(k) = bill.Sellable[k]
 			*need.Of(k) = report.NewKindNeed(c.has[i][k], c.proposed[i][k], report.KindNeed{Needed: d.Needed[k], Honoured: d.Peak[k], P95: d.P95[k], HeldBack: c.proposed[i][k] != whole.proposed[i][k]})

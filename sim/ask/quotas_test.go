@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"headroom/planner"
 	"headroom/sim/report"
 )
 
@@ -44,10 +45,42 @@ func TestQuotasAreProposedForAPlanWithoutAny(t *testing.T) {
 			t.Fatalf("%q gives %+v", answer.Changes, result.Quotas)
 		}
 		for _, q := range result.Quotas {
-			if *q.Memory.Ceiling != q.Memory.Peak || *q.GPU.Ceiling != q.GPU.Peak || q.Network.Ceiling != nil {
+			if asksNothing := q.Product == "" && q.CPU.Peak == 0; asksNothing {
+				if q.CPU.Ceiling != nil || q.Memory.Ceiling != nil || q.GPU.Ceiling != nil {
+					t.Errorf("work that requests nothing gets %+v", q)
+				}
+			} else if *q.Memory.Ceiling != q.Memory.Peak || *q.GPU.Ceiling != q.GPU.Peak || q.Network.Ceiling != nil {
 				t.Errorf("%s gets %+v", q.Product, q)
 			}
 		}
+	}
+}
+
+func TestProductsPayForTheTypeOfHostThatTheyRunOn(t *testing.T) {
+	// Of 100 an hour, the GPU hosts cost 80. ml holds 12 of their 16 GPUs for half the day, and shop half of the other hosts' cores.
+	plan := planOf(t, "hosts: name,count,cpu_millicore,memory_mib,gpus,cost_per_hour,taints; cpu,20,10000,10240,0,1,; gpu,2,10000,10240,8,40,gpu", "settings: name,value; horizon,1d",
+		"workloads: name,product,replicas,cpu_millicore,gpus,tolerations,end; web,shop,100,1000,0,,; train,ml,3,1000,4,gpu,12h")
+	answer := answerTo[*report.Quotas](t, plan, "quotas")
+	if shop, ml := answer.Quotas[0], answer.Quotas[1]; !near(shop.CostShare, 0.1) || !near(ml.CostShare, 0.3) || !near(ml.Cost, 720) || !near(answer.IdleShare, 0.6) {
+		t.Errorf("shop pays %v, ml %v, and %v is idle", shop.CostShare, ml.CostShare, answer.IdleShare)
+	}
+}
+
+func TestSystemWorkGetsNoNewCeiling(t *testing.T) {
+	const workloads = "workloads: name,product,cpu_millicore,per_host,priority; proxy,kube-system,100,yes,; dns,naming,100,,2000000000; web,shop,2000,,; ci,ci,0,,"
+	for _, quotas := range []string{"quotas: product,cpu_millicore", "quotas: product,cpu_millicore; kube-system,unlimited; naming,unlimited; shop,9000; ci,unlimited"} {
+		plan := planOf(t, fourHosts, workloads, quotas)
+		answer := answerTo[*report.Quotas](t, plan, "quotas")
+		after := whatIf(t, plan, answer.Changes...)
+		for _, q := range after.Quotas {
+			if q.Capped(planner.CPU) != (q.Product == "shop") {
+				t.Errorf("%q gives %s the ceilings %v", answer.Changes, q.Product, q.Ceiling)
+			}
+		}
+		if len(after.Quotas) != 4 || !replay(t, after).Summary.OK {
+			t.Errorf("%q refuses some work", answer.Changes)
+		}
+		mentions(t, report.AnswerText(answer), "no new ceiling: kube-system, naming and ci.")
 	}
 }
 

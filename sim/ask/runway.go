@@ -17,7 +17,7 @@ var runwayQuestion = &Question{
 	blank:   func() report.Answer { return &report.Runway{} },
 	read: func(f *form) search {
 		in := grown(f.choice(growOption))
-		pools := slices.DeleteFunc(f.pools(), func(pool int) bool { return growth{f.plan, []int{pool}, in}.today() == 0 })
+		pools := slices.DeleteFunc(f.pools(), func(pool int) bool { return growth{plan: f.plan, pools: []int{pool}, in: in}.today() == 0 })
 		rates := f.rates(runwayGrowthOption, f.plan, pools)
 		pools, calendar := slices.DeleteFunc(pools, rates.unfitted), f.calendar()
 		calendar.From = rates.from(f, calendar)
@@ -30,7 +30,7 @@ var runwayQuestion = &Question{
 				return &whole
 			}
 			found, err := perPool(ctx, q, pools, func(ctx context.Context, pool int) (report.PoolRunway, error) {
-				return q.runway(ctx, growth{q.plan, []int{pool}, in}, rates.of[pool], calendar)
+				return q.runway(ctx, growth{plan: q.plan, pools: []int{pool}, in: in}, rates.of[pool], calendar)
 			}, func(done []report.PoolRunway) report.Answer { return with(done) })
 			return with(found).Conclude(), err
 		}

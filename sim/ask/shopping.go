@@ -1,7 +1,6 @@
 package ask
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -31,31 +30,11 @@ type shopping struct {
 	without, obstacle *report.Bound
 }
 
-const mostModels = 12
-
 func newShopping(q *inquiry, pool int, base []string) *shopping {
 	s := &shopping{inquiry: q, pool: pool, base: base, tried: map[string]bool{}, allowed: max(12, min(200_000/q.size(pool), 1500))}
-	s.models = q.plan.Models(pool)
-	s.keepBestValue()
+	s.models = modelsToTry(q.plan, pool)
 	s.budget, s.least, s.most = s.allowed, make(basket, len(s.models)), slices.Repeat(basket{planner.MaxHosts}, len(s.models))
 	return s
-}
-
-// keepBestValue leaves, of too many models, those that give the most of some kind for their price.
-func (s *shopping) keepBestValue() {
-	if len(s.models) <= mostModels {
-		return
-	}
-	var kept []planner.Model
-	for turn := 0; len(kept) < mostModels; turn++ {
-		k := planner.Kinds[turn%len(planner.Kinds)]
-		value := func(m planner.Model) float64 { return float64(m.Capacity[k]) / m.Price }
-		if best := slices.MaxFunc(s.models, func(a, b planner.Model) int { return cmp.Compare(value(a), value(b)) }); value(best) > 0 {
-			kept, s.models = append(kept, best), slices.DeleteFunc(s.models, func(m planner.Model) bool { return m.Row == best.Row })
-		}
-	}
-	slices.SortFunc(kept, func(a, b planner.Model) int { return a.Row - b.Row })
-	s.models = kept
 }
 
 func (s *shopping) price(b basket) (price float64) {

@@ -66,6 +66,26 @@ func TestOversellStopsAtWhatBindsFirst(t *testing.T) {
 	}
 }
 
+func TestOversellLeavesOutHostsThatATaintReserves(t *testing.T) {
+	const hosts = "hosts: name,count,cpu_millicore,memory_mib,taints; h,4,10000,102400,; gpu,1,60000,102400,gpu"
+	for _, c := range []struct {
+		name, pool, tolerations string
+		today, ratio, setting   float64
+	}{
+		// As without the tainted host: 80% of the other 40 cores is what 128 replicas want.
+		{"utilization", "tolerate=none", "", 0.5, 3.2, 3.2},
+		// Three hosts take 50 each. It is one of them that the setting must make up for.
+		{"a loss", "max_utilization=200%", "", 0.5, 3.75, 5},
+		// 80% of all 100 cores is what 320 want.
+		{"tolerated", "tolerate=none", "gpu", 0.2, 3.2, 3.2},
+	} {
+		plan := planOf(t, hosts, pool(c.pool), "workloads: name,replicas,cpu_millicore,cpu_usage,tolerations; web,20,1000,25%,"+c.tolerations)
+		if p := answerTo[*report.Oversell](t, plan, "oversell").Pools[0]; !near(p.RatioToday, c.today) || !near(*p.Ratio, c.ratio) || math.Abs(*p.Setting-c.setting) > 0.05 || p.Untainted != (c.tolerations == "") {
+			t.Errorf("%s: it sells %v today and %v at a setting of %v, since %s", c.name, p.RatioToday, *p.Ratio, *p.Setting, p.Bound.Why)
+		}
+	}
+}
+
 func TestOversellCountsTheHostsThatItFrees(t *testing.T) {
 	// At 3.2, one host sells 32 cores; today's 20 want 5 of its 10.
 	answer := answerTo[*report.Oversell](t, planOf(t, fourHosts, pool("tolerate=none"), quarterUsed), "oversell")

@@ -22,6 +22,8 @@ type PoolOversell struct {
 	Name           string     `json:"name"`
 	Capacity       int64      `json:"capacity"`
 	Ratio          *float64   `json:"ratio"`
+	Untainted      bool       `json:"untainted_only" doc:"Its ratios are those of the hosts without a taint, which are fuller than the pool as a whole."`
+	GPUWorkHeld    bool       `json:"gpu_work_held" doc:"Its GPU work does not grow, since that has tainted hosts of its own."`
 	Setting        *float64   `json:"setting" doc:"The pool's oversell ratio in that what-if. It is higher where a loss needs room to restart in."`
 	Growth         *float64   `json:"growth" doc:"Its replicas then, as a multiple of today's."`
 	RatioToday     float64    `json:"ratio_today"`
@@ -64,9 +66,15 @@ func NewOversell(k planner.Kind, pools []PoolOversell) *Oversell {
 		o.Note("That is with %s of today's replicas, and %s at %s. Today it sells %s of its %v.",
 			Percent(*p.Growth), k.RatioColumn(), Number(*p.Setting), Percent(p.RatioToday), k)
 	}
+	if p.Untainted {
+		o.Note("The spare %v of its tainted hosts is closed to some of its work, so the figures are those of the other hosts where they are fuller.", k)
+	}
 	if p.Frees.Hosts > 0 {
 		o.Unpriced = p.Frees.Price+p.Frees.CostPerHour == 0
 		o.Note("At that setting, today's work is safe without %s.", p.Frees.Words())
+	}
+	if p.GPUWorkHeld {
+		o.Explain("GPU work has tainted hosts of its own, so only the rest of the work grows.")
 	}
 	o.noteLosses("the pool", p.Losses)
 	o.Explain("It is the fullest that a search found safe, and the next steps up were not. Quotas and traffic grow with the replicas.")

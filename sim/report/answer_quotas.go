@@ -23,7 +23,7 @@ type Quotas struct {
 
 	Sellable  sim.ByKind[int64] `json:"sellable" doc:"By all pools, on average."`
 	Cost      float64           `json:"cost" doc:"Of the fleet, over the horizon."`
-	CostBasis string            `json:"cost_basis" enum:"cost,price,hosts" doc:"What pools are weighed by."`
+	CostBasis string            `json:"cost_basis" enum:"cost,price,hosts" doc:"What hosts are weighed by."`
 	IdleShare float64           `json:"idle_share" doc:"Of the cost. With the products' shares it comes to 1."`
 	Horizon   float64           `json:"horizon_s"`
 }
@@ -33,6 +33,7 @@ type QuotaNeed struct {
 	Product string `json:"product"`
 	Env     string `json:"env"`
 	sim.ByKind[KindNeed]
+	Exempt    bool    `json:"exempt,omitempty" doc:"It gets no new ceiling: it runs system work, or requests nothing."`
 	CostShare float64 `json:"cost_share"`
 	Cost      float64 `json:"cost"`
 	Wait      float64 `json:"wait_s"`
@@ -74,7 +75,7 @@ type kindOfQuota struct {
 func (n *KindNeed) short() bool { return n.Ceiling != nil && n.Needed > *n.Ceiling }
 
 func (n *KindNeed) lowered() bool {
-	return n.Proposed != nil && (n.Ceiling == nil || *n.Proposed < *n.Ceiling)
+	return n.Proposed != nil && n.Ceiling != nil && *n.Proposed < *n.Ceiling
 }
 
 // fullness is need ÷ ceiling; 0 without one.
@@ -138,6 +139,16 @@ func (a *Quotas) Conclude() *Quotas {
 	if beyond := a.rows(func(n *KindNeed) bool { return n.Needed > n.Honoured }); len(beyond) > 0 {
 		a.Status = Bad
 		a.Note("The fleet cannot honour every need: %s, and gets %s even without a ceiling.", beyond[0].needWords(), beyond[0].amount(beyond[0].Honoured))
+	}
+	if exempt := pointers(a.Quotas, func(q *QuotaNeed) bool { return q.Exempt }); len(exempt) > 0 {
+		names := []string{}
+		for _, q := range exempt[:min(len(exempt), 5)] {
+			names = append(names, q.name())
+		}
+		if len(exempt) > len(names) {
+			names = append(names, Count(len(exempt)-len(names), "other"))
+		}
+		a.Explain("Products that run system work or request nothing get no new ceiling: %s.", list(names))
 	}
 	if a.Verified && a.Rescued > 0 {
 		a.Note("Replayed with the proposed ceilings, %s %s no longer at risk, and nothing is newly so.", Count(a.Rescued, "workload"), verb(a.Rescued, "is", "are"))

@@ -110,9 +110,9 @@ func (a *Quotas) costs() []Exhibit {
 			return spanCell(of(q))
 		})
 	}
-	note := "A pool is as full as its fullest kind, on average. Products split that by the largest share of any kind that each holds, and the rest is idle. Waits are summed over replicas."
+	note := "Each type of host is as full as its fullest kind, on average. The products on it split that by the largest share of any kind that each holds, and the rest is idle. Waits are summed over replicas."
 	if a.CostBasis != "cost" {
-		note += " No host has a cost_per_hour, so pools are weighed by their " + a.CostBasis + "."
+		note += " No host has a cost_per_hour, so " + map[string]string{"price": "hosts are weighed by their price.", "hosts": "a GPU host counts the same as any other."}[a.CostBasis]
 	}
 	return []Exhibit{tabulate(Table{Name: "quota-costs", Title: "Cost and waiting", Note: note}, append([]row{idle}, a.byCost()...),
 		words("quota", "Quota", func(q row) Cell {

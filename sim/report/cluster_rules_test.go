@@ -42,9 +42,16 @@ func TestTaintsKeepOutAllButThoseThatTolerateThem(t *testing.T) {
 	r := replayed(sim.Options{}, "hosts: name,cpu_cores,memory_gib,taints; gpu,64,64,gpu=yes:NoExecute; spot,8,64,spot:PreferNoSchedule; plain,2,16,",
 		"workloads: name,replicas,cpu_cores,tolerations; web,2,2,; train,1,16,gpu; big,1,16,gpu=no")
 	expect(t, whereAll(r), "web[plain spot] train[gpu] big[].")
-	expect(t, why(r, "big"), "2 hosts lack CPU and 1 has a taint that it does not tolerate")
+	expect(t, why(r, "big"), "1 host has a taint that it does not tolerate; of the other 2, 2 lack CPU")
 	alone := replayed(sim.Options{}, "hosts: name,cpu_cores,memory_gib,taints; gpu,64,64,gpu=yes", "workloads: name,cpu_cores; web,1")
 	expect(t, why(alone, "web"), "the nearest, gpu, has the taint gpu=yes:NoSchedule.")
+}
+
+func TestHostsThatAreRuledOutAreNotCountedAsLackingRoom(t *testing.T) {
+	r := replayed(sim.Options{}, "hosts: name,count,cpu_cores,memory_gib,zone,taints; small,30,2,4,a,; kept,2,2,4,a,x; large,3,8,64,b,; lone,1,8,8,c,",
+		"workloads: name,cpu_cores,memory_gib,memory_usage,selector; wide,9,16,1%,zone=b; tall,9,16,1%,zone=c")
+	expect(t, why(r, "wide"), "33 hosts do not match its selector; of the other 3, 3 lack CPU; the nearest, large-1, is 1 core short.")
+	expect(t, why(r, "tall"), "35 hosts do not match its selector; the other one lacks CPU and lacks memory;")
 }
 
 func TestAHostTakesNoMoreThanItsMaxReplicas(t *testing.T) {

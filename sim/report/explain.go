@@ -171,25 +171,52 @@ func failingWords(condition string, hosts int) string {
 	return verb(hosts, "lacks ", "lack ") + condition
 }
 
+// failureCounts says how many hosts are ruled out, and then what the others lack.
+func failureCounts(n *sim.NoFit) string {
+	var excluded, lacking []string
+	others := n.Hosts
+	for _, f := range n.Failed {
+		if sim.Excludes(f.Condition) {
+			excluded, others = append(excluded, countFailing(f, excluded == nil)), others-f.Hosts
+		}
+	}
+	for _, f := range n.Failed {
+		if sim.Excludes(f.Condition) {
+			continue
+		} else if excluded != nil && others == 1 {
+			lacking = append(lacking, failingWords(f.Condition, 1))
+		} else {
+			lacking = append(lacking, countFailing(f, excluded == nil && lacking == nil))
+		}
+	}
+	switch {
+	case excluded == nil || lacking == nil:
+		return list(append(excluded, lacking...))
+	case others == 1:
+		return list(excluded) + "; the other one " + list(lacking)
+	}
+	return fmt.Sprintf("%s; of the other %s, %s", list(excluded), planner.Grouped(int64(others)), list(lacking))
+}
+
+func countFailing(f sim.FailedOn, first bool) string {
+	if first {
+		return Count(f.Hosts, "host") + " " + failingWords(f.Condition, f.Hosts)
+	}
+	return planner.Grouped(int64(f.Hosts)) + " " + failingWords(f.Condition, f.Hosts)
+}
+
 // NoFitWords explains, with numbers, why no host fits a replica.
 func NoFitWords(w *planner.Workload, n *sim.NoFit) string {
 	text := "it needs " + Request(w)
 	if n.Nearest == nil {
 		return text + ", and its pool has no active host"
 	}
-	var counts []string
-	for i, f := range n.Failed {
-		subject := planner.Grouped(int64(f.Hosts))
-		if i == 0 {
-			subject = Count(f.Hosts, "host")
-		}
-		counts = append(counts, subject+" "+failingWords(f.Condition, f.Hosts))
-	}
+	counts := failureCounts(n)
 	if n.Gang != nil {
-		return gangWords(w, n.Gang, list(counts))
+		return gangWords(w, n.Gang, counts)
 	}
 	if slices.Contains(n.Nearest.Failed, "policy") {
-		return fmt.Sprintf("%s, and draws up to %s of memory bandwidth; %s", text, gbps(policy.PeakDraw(w)), list(counts))
+		return fmt.Sprintf("%s, and draws up to %s of memory bandwidth; %s", text, gbps(policy.PeakDraw(w)), counts)
 	}
 	var short planner.Amounts
 	for _, k := range planner.Kinds {
@@ -207,7 +234,7 @@ func NoFitWords(w *planner.Workload, n *sim.NoFit) string {
 	if w.GPURemote {
 		text += ", with the GPU on the same host or another"
 	}
-	return fmt.Sprintf("%s; %s; the nearest, %s, %s", text, list(counts), n.Nearest.Host, miss) + skewWords(n)
+	return fmt.Sprintf("%s; %s; the nearest, %s, %s", text, counts, n.Nearest.Host, miss) + skewWords(n)
 }
 
 // mainCause is the reason that cost a workload the most time, with the seconds of all its neighbours.

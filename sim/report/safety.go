@@ -111,8 +111,12 @@ func (r *Report) Unsafe(pool int) *Bound {
 		return bound
 	}
 	if most := p.MaxUtilization.Float(); margin.Utilization > most*(1+1e-9) {
-		return shortage{limit: LimitOf(planner.CPU)}.bound(MaxUtilization, "online work wants %s of the pool's CPU %s, above its max_utilization of %s",
-			percentAbove(margin.Utilization, most), r.when(margin.UtilizationAt), Percent(most))
+		cpu := "the pool's CPU"
+		if margin.OfOpenHosts {
+			cpu = "the CPU of the pool's untainted hosts"
+		}
+		return shortage{limit: LimitOf(planner.CPU)}.bound(MaxUtilization, "online work wants %s of %s %s, above its max_utilization of %s",
+			percentAbove(margin.Utilization, most), cpu, r.when(margin.UtilizationAt), Percent(most))
 	}
 	return nil
 }
