@@ -8,7 +8,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 )
 
-// audit runs axe-core on the present page in both themes, and checks that a phone need not scroll it sideways.
+// audit runs axe-core on the present page in both themes, and checks that a phone need not scroll it, or a table of results, sideways.
 func (b *tab) audit(page string) {
 	b.t.Helper()
 	b.await(`() => document.readyState === "complete" && !!document.querySelector("main")`)
@@ -25,7 +25,8 @@ func (b *tab) audit(page string) {
 		}
 	}
 	b.do(chromedp.EmulateViewport(390, 844))
-	b.await(`() => innerWidth === 390 && document.documentElement.scrollWidth <= 390`, page)
+	b.await(`() => innerWidth === 390 && document.documentElement.scrollWidth <= 390 &&
+		[...document.querySelectorAll(".scroll:has(td[data-title])")].every((table) => table.scrollWidth <= table.clientWidth + 1)`, page)
 	b.do(chromedp.EmulateViewport(1280, 800))
 }
 

@@ -66,6 +66,8 @@ const inspect = `async () => {
 	const page = document.body.cloneNode(true);
 	page.querySelectorAll("script").forEach((script) => script.remove());
 	look("the page", page);
+	page.querySelectorAll("textarea, option").forEach((field) => field.remove());
+	if (document.contentType === "text/html" && page.textContent.includes("\u202e")) faults.push("the page lets a name reverse the text after it");
 	if (document.documentElement.scrollWidth > innerWidth) faults.push("the page is " + document.documentElement.scrollWidth + " pixels wide");
 	if (!(performance.getEntriesByType("navigation")[0].responseStatus < 400)) faults.push("the page is refused");
 	const links = [...document.links].filter((a) => a.href.includes?.("/plans/2"));

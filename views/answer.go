@@ -78,6 +78,7 @@ func (s *ShownAnswer) Show(asked Address, params url.Values, answer report.Answe
 		asked.Tab = Tab(path.Join(string(Questions), path.Base(s.Path)))
 	}
 	c := newContent(asked, false)
+	c.rows = 30 // so that a year's schedule prints whole
 	c.assume(about, strings.Join(answer.Gist().Notes, " "))
 	if s.Content = c; !s.Running && !s.Cancelled {
 		s.Gist = answer.Gist()

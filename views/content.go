@@ -113,7 +113,7 @@ func (c *Content) table(t, baseline *report.Table) {
 
 // fitsPhone reports whether rows are narrow enough to stay a table on a phone. Wider ones are stacked.
 func fitsPhone(t *report.Table, rows [][]report.Cell) bool {
-	const characters, padding, wrapsAt = 50, 2, 28
+	const characters, padding, wrapsAt, prose = 48, 2, 18, 60
 	width := 0
 	for i, column := range t.Columns {
 		if column.Title == "" || column.Minor {
@@ -124,6 +124,9 @@ func fitsPhone(t *report.Table, rows [][]report.Cell) bool {
 			widest = max(widest, len(word))
 		}
 		for _, row := range rows {
+			if len(row[i].Text) > prose && i > 0 {
+				return false
+			}
 			widest = max(widest, min(wrapsAt, len(row[i].Text))+2*min(1, int(row[i].Status)))
 			if column.Numeric {
 				widest = max(widest, len(row[i].Aside))

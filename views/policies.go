@@ -1,7 +1,10 @@
 package views
 
 import (
+	"slices"
+
 	"headroom/planner"
+	"headroom/planner/lever"
 	"headroom/sim/report"
 )
 
@@ -26,6 +29,11 @@ func (t tab) policies() {
 	t.status, t.lead, t.detail = trial.Sentence()
 	if basis := t.Verdict().Basis; basis != "" {
 		t.detail += " " + basis
+	}
+	if afresh := lever.Afresh(t.Plan); afresh != nil {
+		to := t.address
+		to.Changes = slices.Concat(to.Changes, planner.Written(afresh...))
+		t.add(namedHosts(to))
 	}
 	if len(t.Plan.Pools) > 1 {
 		choices := []chip{{"In every pool", t.address.On(Policies), true}}

@@ -1414,7 +1414,7 @@ func answerActions(p QuestionsPage, s *ShownAnswer) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if s.Gist.Answered {
+		if s.Gist.Answered && len(s.Gist.Changes) > 0 {
 			if s.Content.leads(s.whatIf()) {
 				templ_7745c5c3_Var67 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -1521,7 +1521,7 @@ func answerActions(p QuestionsPage, s *ShownAnswer) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if s.Gist.Answered {
+		if s.Gist.Answered && len(s.Gist.Changes) > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 123, "<small>The what-if is ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

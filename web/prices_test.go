@@ -42,6 +42,16 @@ func TestAnImportedFleetIsLedToPricesAndPastAPendingJob(t *testing.T) {
 	b.answered(3).shows("#verdict", "Buy 1 host for 900 to be safe: 1 × m8.") // 18 cores, after the loss of 8 of 28
 }
 
+func TestRiskAndSweepsAreLedPastAPendingJob(t *testing.T) {
+	s := newSite(t)
+	s.addPlan(importedFleet...)
+	b := s.signedIn("viewer-1", store.Viewer)
+	for i, asked := range []url.Values{{"question": {"risk"}, "with.runs": {"3"}}, {"question": {"sweep"}, "with.vary": {"pools/default/cpu_ratio=1,2"}}} {
+		b.post("/plans/1/questions", asked).expect(http.StatusSeeOther)
+		b.answered(i+1).shows("#ways", "Ask again without huge")
+	}
+}
+
 func TestALaunchThatAQuotaStopsCanBeAskedWithoutIt(t *testing.T) {
 	s := newSite(t)
 	s.addPlan(fourHosts[0], csvio.File{Name: "workloads.csv", Data: []byte("name,product,replicas,cpu_cores,cpu_usage\nweb,shop,10,1,50%\n")},

@@ -70,3 +70,11 @@ func TestALeverOnTheGPUsTabOrAJobsPageCostsOneReplay(t *testing.T) {
 	b.get("/plans/1/workload?name=train&set=-workloads/train").expect(404)
 	b.get("/plans/1/job?name=none").expect(404).shows("main", `no job named "none"`)
 }
+
+func TestPoliciesOfferToPlaceAfreshWhatNamesItsHost(t *testing.T) {
+	s := newSite(t)
+	s.addPlan()
+	b := s.signedIn("viewer-1", store.Viewer)
+	afresh := b.get("/plans/1/policies?set=workloads/shop/host=small-1").expect(200).href("#named-hosts a")
+	expectEqual(t, b.get(afresh).expect(200).shows(".what-if", "afresh").Find("#named-hosts").Length(), 0)
+}

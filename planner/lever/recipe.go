@@ -53,9 +53,9 @@ func Recipes(p *planner.Plan) []Recipe {
 	if len(p.CallGraphs) > 0 {
 		recipes = append(recipes, moreTraffic(p))
 	}
-	if slices.ContainsFunc(p.Workloads, func(w planner.Workload) bool { return w.Hosts != nil }) {
+	if afresh := Afresh(p); afresh != nil {
 		recipes = append(recipes, Recipe{Name: "afresh", Title: "Place everything afresh", make: func(url.Values) ([]planner.Change, error) {
-			return []planner.Change{{Op: planner.Set, Schema: planner.Workloads, Rows: "*", Column: "host"}}, nil
+			return afresh, nil
 		}})
 	}
 	return append(recipes, Recipe{
@@ -296,4 +296,12 @@ func quota(p *planner.Plan) Recipe {
 		}
 		return changes, nil
 	}}
+}
+
+// Afresh is the change that leaves every replica to the policy. It is nil if none names its host.
+func Afresh(p *planner.Plan) []planner.Change {
+	if !slices.ContainsFunc(p.Workloads, func(w planner.Workload) bool { return w.Hosts != nil }) {
+		return nil
+	}
+	return []planner.Change{{Op: planner.Set, Schema: planner.Workloads, Rows: "*", Column: "host"}}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"headroom/planner"
+	"headroom/planner/lever"
 	"headroom/sim/ask/trial"
 	"headroom/sim/report"
 )
@@ -45,11 +46,8 @@ type buying struct {
 }
 
 // changesIn is the work as it stands at the end of a month, placed afresh.
-func (b *buying) changesIn(month int) (changes []string) {
-	if slices.ContainsFunc(b.growth.plan.Workloads, func(w planner.Workload) bool { return w.Hosts != nil }) {
-		changes = planner.Written(planner.Change{Op: planner.Set, Schema: planner.Workloads, Rows: "*", Column: "host"})
-	}
-	return append(changes, b.growth.byPool(func(pool int) decimal.Decimal {
+func (b *buying) changesIn(month int) []string {
+	return append(planner.Written(lever.Afresh(b.growth.plan)...), b.growth.byPool(func(pool int) decimal.Decimal {
 		return decimal.NewFromFloat(min(1e9, math.Pow(1+max(0, b.rates.of[pool].PerMonth), float64(month)))).Round(4)
 	})...)
 }

@@ -210,10 +210,10 @@ func (b *Buy) scheduleExhibits() []Exhibit {
 				cell.Link = Link{To: ToPool, Name: r.Pool, Changes: r.Changes}
 				return cell
 			}),
-			words("name", "Row", func(r row) Cell { return r.cell() }),
+			words("name", "Model", func(r row) Cell { return r.cell() }),
 			words("pool", "Pool", func(r row) Cell { return textCell(r.Pool) }).minor(),
 			figure("count", "Hosts", func(r row) Cell { return countCell(r.Count) }),
-			figure("price", "Price", func(r row) Cell { return moneyCell(r.Price) }),
+			figure("price", "Price in all", func(r row) Cell { return moneyCell(r.Price) }),
 			words("type", "", func(r row) Cell { return textCell(r.Type) }),
 			words("zone", "", func(r row) Cell { return textCell(r.Zone) })),
 	}

@@ -48,6 +48,7 @@ func NewOversell(k planner.Kind, pools []PoolOversell) *Oversell {
 	if o.Pool, o.Ratio = p.Name, p.Ratio; p.Ratio == nil {
 		o.Status, o.Sentence = Bad, fmt.Sprintf("Pool %s is not safe at any ratio: even with little of its work, %s.", p.Name, p.Bound.Why)
 		o.Obstacle = p.Bound
+		o.noteNoFit(p.Bound)
 		o.noteMargin(p.Bound)
 		return o
 	}
@@ -65,6 +66,9 @@ func NewOversell(k planner.Kind, pools []PoolOversell) *Oversell {
 	} else {
 		o.Note("That is with %s of today's replicas, and %s at %s. Today it sells %s of its %v.",
 			Percent(*p.Growth), k.RatioColumn(), Number(*p.Setting), Percent(p.RatioToday), k)
+	}
+	if *p.Setting > max(1, *p.Ratio)+0.05 && *p.Growth >= 1 {
+		o.Note("The setting is above what is sold, since each replica needs its room on one host, as do those that restart after a loss.")
 	}
 	if p.Untainted {
 		o.Note("The spare %v of its tainted hosts is closed to some of its work, so the figures are those of the other hosts where they are fuller.", k)

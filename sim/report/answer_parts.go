@@ -60,6 +60,13 @@ func (c *Common) noteMargin(b *Bound) {
 	}
 }
 
+// noteNoFit explains a bound that the pool's totals do not show.
+func (c *Common) noteNoFit(b *Bound) {
+	if b.NoFit != "" {
+		c.Note("%s.", Capital(b.NoFit))
+	}
+}
+
 // boundFields are the columns that say why something is not safe, with a link that shows it.
 func boundFields[R any](title string, bound func(R) *Bound) []field[R] {
 	return []field[R]{
@@ -95,7 +102,7 @@ func (c HostCount) cell() Cell {
 	if c.Type == "" {
 		return textCell(c.Name)
 	}
-	return Cell{Text: c.Type, Raw: c.Name, Aside: c.Name}
+	return Cell{Text: c.Type, Raw: c.Name, Aside: "like " + c.Name}
 }
 
 // CountOf describes so many hosts of a row.
@@ -118,11 +125,11 @@ func Purchase(counts []HostCount) (changes []string) {
 
 func hostCountTable(t Table, counts []HostCount) *Table {
 	return tabulate(t, counts,
-		words("name", "Row", HostCount.cell),
+		words("name", "Model", HostCount.cell),
 		words("pool", "Pool", func(c HostCount) Cell { return textCell(c.Pool) }).minor(),
 		figure("count", "Hosts", func(c HostCount) Cell { return countCell(c.Count) }),
 		words("each", "Each has", func(c HostCount) Cell { return textCell(c.Each) }).minor(),
-		figure("price", "Price", func(c HostCount) Cell { return moneyCell(c.Price) }),
+		figure("price", "Price in all", func(c HostCount) Cell { return moneyCell(c.Price) }),
 		figure("cost_per_hour", "Cost an hour", func(c HostCount) Cell { return moneyCell(c.CostPerHour) }).minor(),
 		words("type", "", func(c HostCount) Cell { return textCell(c.Type) }),
 		words("zone", "", func(c HostCount) Cell { return textCell(c.Zone) }),

@@ -141,14 +141,11 @@ func (a *Quotas) Conclude() *Quotas {
 		a.Note("The fleet cannot honour every need: %s, and gets %s even without a ceiling.", beyond[0].needWords(), beyond[0].amount(beyond[0].Honoured))
 	}
 	if exempt := pointers(a.Quotas, func(q *QuotaNeed) bool { return q.Exempt }); len(exempt) > 0 {
-		names := []string{}
-		for _, q := range exempt[:min(len(exempt), 5)] {
+		var names []string
+		for _, q := range exempt {
 			names = append(names, q.name())
 		}
-		if len(exempt) > len(names) {
-			names = append(names, Count(len(exempt)-len(names), "other"))
-		}
-		a.Explain("Products that run system work or request nothing get no new ceiling: %s.", list(names))
+		a.Explain("Products that run system work or request nothing get no new ceiling: %s.", someOf(names))
 	}
 	if a.Verified && a.Rescued > 0 {
 		a.Note("Replayed with the proposed ceilings, %s %s no longer at risk, and nothing is newly so.", Count(a.Rescued, "workload"), verb(a.Rescued, "is", "are"))

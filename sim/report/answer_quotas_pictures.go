@@ -55,7 +55,7 @@ func needBars(k planner.Kind, all []kindOfQuota) *Stacks {
 	bars := &Stacks{Name: "quota-" + k.Stem(), Title: fmt.Sprintf("%s needed, against each ceiling", Capital(k.String())), Unit: unit.Name,
 		Parts: []Part{{"needed", "Needed", MainInk}, {"above_ceiling", "Needed above the ceiling", BadInk}, {"unneeded", "Ceiling not needed", FaintInk}}}
 	for _, r := range rows {
-		has, detail := r.Needed, r.amount(r.Needed)
+		has, detail := r.Needed, r.amount(r.Needed)+", no ceiling"
 		if r.Ceiling != nil {
 			has, detail = *r.Ceiling, Number(float64(r.Needed)/unit.Size)+" of "+Number(float64(*r.Ceiling)/unit.Size)+" "+unit.Name
 		}

@@ -100,6 +100,10 @@ func (r *Risk) Conclude() *Risk {
 	}
 	if n := r.Planned.AtRisk; n > 0 {
 		r.Note("%s %s at risk as planned, before any bad luck.", Count(n, "workload"), verb(n, "is", "are"))
+		if i := slices.IndexFunc(r.Workloads, func(w WorkloadRisk) bool { return w.AsPlanned }); i >= 0 {
+			name := r.Workloads[i].Name
+			r.Obstacle = &Bound{Rule: IsOK, Limit: OwnWork, Why: name + " is at risk as planned", Workload: name, Changes: []string{}}
+		}
 	}
 	r.noteOdds()
 	if len(r.Workloads) < r.AllWorkloads {
@@ -150,7 +154,7 @@ func (r *Risk) Exhibits() (exhibits []Exhibit) {
 	}
 	worstOf := func(w *WorkloadRisk) Link { return runs[*cmp.Or(w.WorstRun, new(0))].link(ToWorkload, w.Name) }
 	bars := &Stacks{
-		Name: "risk-chances", Title: "Chance of being at risk", Note: "The pale part is the 95% interval. A name opens the worst run that puts it at risk.", Unit: "%",
+		Name: "risk-chances", Title: "Chance of being at risk", Note: "Each bar ends in its 95% interval. A name opens the worst run that puts it at risk.", Unit: "%",
 		Parts: []Part{{"at_least_percent", "At least", MainInk}, {"interval_percent", "95% interval", PaleInk}},
 	}
 	for _, w := range pointers(r.Workloads, func(w *WorkloadRisk) bool { return w.Probability > 0 }) {

@@ -105,6 +105,7 @@ func (r *Runway) Conclude() *Runway {
 	case !p.SafeToday:
 		r.Obstacle, r.WhatIf = p.Bound, "the plan as it is today"
 		r.Status, r.Sentence = Bad, fmt.Sprintf("Pool %s has no runway, as it is not safe today: %s.", p.Name, p.Bound.Why)
+		r.noteNoFit(p.Bound)
 	default:
 		order, until := "", dateWords(*p.Date)
 		if p.Earliest != nil && (p.Latest == nil || p.Latest.Date != p.Earliest.Date) {
@@ -120,6 +121,7 @@ func (r *Runway) Conclude() *Runway {
 		}
 		r.Sentence = fmt.Sprintf("%s, pool %s is safe for %s, until %s, and is then short of %s%s.", at, p.Name, daysWords(*p.Days), until, p.Limit.Words(), order)
 		r.Note("After that, %s.", p.Bound.Why)
+		r.noteNoFit(p.Bound)
 		if r.LeadTime > 0 && until != dateWords(*p.Date) && p.Earliest.Days > r.LeadTime {
 			r.Note("To be ready for the earliest date, order by %s.", dateWords(r.Date(p.Earliest.Days-r.LeadTime)))
 		}

@@ -198,6 +198,7 @@ func (s *Sweep) Conclude() *Sweep {
 		s.Status, s.Sentence = Bad, fmt.Sprintf("No run could be replayed: with %s, %s.", s.name(best), best.why())
 		return s
 	case safe == 0:
+		s.Obstacle = best.Bound
 		s.Status, s.Sentence = Bad, fmt.Sprintf("No run of %s is safe; %s is %s: %s.", planner.Grouped(int64(all)), because, s.name(best), best.why())
 	default:
 		s.Answered, s.Status, s.Changes, s.WhatIf = true, Good, best.Changes, s.name(best)

@@ -43,6 +43,7 @@ func TestTaintsKeepOutAllButThoseThatTolerateThem(t *testing.T) {
 		"workloads: name,replicas,cpu_cores,tolerations; web,2,2,; train,1,16,gpu; big,1,16,gpu=no")
 	expect(t, whereAll(r), "web[plain spot] train[gpu] big[].")
 	expect(t, why(r, "big"), "1 host has a taint that it does not tolerate; of the other 2, 2 lack CPU")
+	expect(t, r.HeadroomSentence(r.Supplies()[0]), "Taints keep some of the work off 1 host, with 64 cores of its capacity.")
 	alone := replayed(sim.Options{}, "hosts: name,cpu_cores,memory_gib,taints; gpu,64,64,gpu=yes", "workloads: name,cpu_cores; web,1")
 	expect(t, why(alone, "web"), "the nearest, gpu, has the taint gpu=yes:NoSchedule.")
 }

@@ -190,6 +190,12 @@ func (c Comparison) InputTable() *Table {
 		first string
 		cells map[int]string // of the sides that differ from the first
 	}
+	cellOf := func(r *row, side int) string {
+		if cell, differs := r.cells[side]; differs {
+			return cell
+		}
+		return r.first
+	}
 	var rows []*row
 	placed := map[place]*row{}
 	for side := 1; side < len(c); side++ {
@@ -202,19 +208,28 @@ func (c Comparison) InputTable() *Table {
 			placed[at].cells[side] = d.After
 		}
 	}
-	// Where each replica runs differs in every row of a cluster that is placed afresh, and matters least.
+	// Where replicas run differs in every row of a cluster that is placed afresh, and matters least, so it gets one line.
 	isPlacement := func(r *row) bool { return r.schema == planner.Workloads && r.column == "host" }
-	slices.SortStableFunc(rows, func(a, b *row) int { return trueFirst(!isPlacement(a), !isPlacement(b)) })
+	if placements := slices.DeleteFunc(slices.Clone(rows), func(r *row) bool { return !isPlacement(r) }); len(placements) > 1 {
+		all := &row{place: place{planner.Workloads, "*", "host"}, cells: map[int]string{}}
+		for side := range c {
+			named := slices.DeleteFunc(slices.Clone(placements), func(r *row) bool { return cellOf(r, side) == "" })
+			if all.cells[side] = ""; len(named) > 0 {
+				all.cells[side] = "named for " + Count(len(named), "workload")
+			}
+		}
+		rows = append(slices.DeleteFunc(rows, isPlacement), all)
+	}
 	return tabulate(Table{Name: "inputs", Title: "What differs in the inputs", Empty: "The inputs are the same."}, rows, bySide(c,
 		[]field[*row]{words("input", "Input", func(r *row) Cell {
 			words := strings.TrimSuffix(Capital(rowNouns[r.schema])+" "+r.row+": "+columnWords(r.column), ": ")
+			if isPlacement(r) && r.row == "*" {
+				words = "The hosts that replicas start on"
+			}
 			return Cell{Text: words, Raw: strings.TrimSuffix(r.schema.Name+"/"+r.row+"/"+r.column, "/")}
 		})}, false,
 		func(r *row, side int) Cell {
-			cell, differs := r.cells[side]
-			if !differs {
-				cell = r.first
-			}
+			cell := cellOf(r, side)
 			if column := r.schema.Column(r.column); cell == "" && column != nil && column.Default != "" {
 				return Cell{Text: valueWords(r.column, column.Default)}
 			} else if isPlacement(r) {

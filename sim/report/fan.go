@@ -74,7 +74,7 @@ func (f *Fan) timeline(index int, clock Clock, g sim.Grid) *Timeline {
 	}
 	t := &Timeline{
 		Name: fmt.Sprint("risk-fan-", index+1), Title: fmt.Sprintf(what, k, f.Pool), Clock: clock, Grid: g, RawUnit: k.Field(), Unit: UnitFor(k, slices.Max(f.Planned)/2),
-		Note:  fmt.Sprintf("%s, at the worst of each %s. Half the runs lie in the dark band, and nine in ten in the pale one.", rule, Span(g.Step)),
+		Note:  fmt.Sprintf("%s, at the worst of each %s. Half the runs lie in the inner band, and nine in ten in the outer one.", rule, Span(g.Step)),
 		Bands: [][2]int{{0, 4}, {1, 3}},
 	}
 	for i, p := range fanPercentiles {

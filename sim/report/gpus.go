@@ -134,13 +134,10 @@ func (r *Report) GPUSentences() (status Status, lead, detail string) {
 	when, idle := Capital(strings.Replace(r.when(r.Survey.At), "from the start", "at the start", 1)), all.idle+all.stranded.Total()+all.free
 	waiters := r.gpuWaiters()
 	if len(waiters) == 0 {
-		status, lead = statusIf(r.Detail.MostGPUsWaitedFor == 0, Good), when+", nothing waits for a GPU"
-		if status == Good {
-			lead = "Nothing ever waits for a GPU. " + when + ","
-		} else {
-			lead += ";"
+		if lead = when + ", nothing waits for a GPU,"; r.Detail.MostGPUsWaitedFor == 0 {
+			status, lead = Good, "Nothing ever waits for a GPU. "+when+", the fleet stands"
 		}
-		return status, fmt.Sprintf("%s Sold: %s of %s. In use: %s.", lead, Number(all.sold), gpus(all.owned), aboutGPUs(all.used)), all.idleSentence()
+		return status, fmt.Sprintf("%s with %s of %s sold and %s in use.", lead, Number(all.sold), gpus(all.owned), aboutGPUs(all.used)), all.idleSentence()
 	}
 	var replicas int
 	var asked float64

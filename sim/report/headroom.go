@@ -91,7 +91,22 @@ func (s Supply) wantedStatus() Status {
 
 // HeadroomSentence answers for one supply: how much is left to sell, and whether there is enough to use.
 func (r *Report) HeadroomSentence(s Supply) string {
-	return r.soldAndWanted(s) + reclaimSentence(s) + r.failoverSentence(s.Pool)
+	return r.soldAndWanted(s) + r.reservedSentence(s) + reclaimSentence(s) + r.failoverSentence(s.Pool)
+}
+
+// reservedSentence says how much of a supply is closed to some of the work, if only part of it is.
+func (r *Report) reservedSentence(s Supply) string {
+	var hosts int
+	var closed int64
+	for i, reserved := range r.Plan.ReservedRows() {
+		if h := &r.Plan.HostRows[i]; reserved && h.Pool == s.Pool && h.Capacity[s.Kind] > 0 {
+			hosts, closed = hosts+h.Count, closed+int64(h.Count)*h.Capacity[s.Kind]
+		}
+	}
+	if closed == 0 || closed == r.Plan.Pools[s.Pool].Inventory[s.Kind] {
+		return ""
+	}
+	return fmt.Sprintf(" Taints keep some of the work off %s, with %s of its capacity.", Count(hosts, "host"), Amount(s.Kind, float64(closed)))
 }
 
 func (r *Report) soldAndWanted(s Supply) string {

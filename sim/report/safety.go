@@ -62,6 +62,7 @@ type Bound struct {
 	LacksRoom bool     `json:"lacks_room" doc:"There is too little of it to sell, rather than to use."`
 	Why       string   `json:"why"`
 	Workload  string   `json:"workload,omitempty" doc:"The first that is hurt, if any is."`
+	NoFit     string   `json:"no_fit,omitempty" doc:"Why no host fits that workload, if none does."`
 	Changes   []string `json:"changes" doc:"The what-if that shows it."`
 }
 
@@ -96,7 +97,11 @@ func (r *Report) Unsafe(pool int) *Bound {
 	}
 	for _, w := range r.atRisk(nil) {
 		if culprit := r.heldUpBy(w); int(culprit.Spec.Pool) == pool || int(w.Spec.Pool) == pool {
-			return r.shortageOf(culprit).bound(IsOK, "%s%s", r.Standing(w), r.becauseOf(w, culprit)).hurting(w.Name)
+			bound := r.shortageOf(culprit).bound(IsOK, "%s%s", r.Standing(w), r.becauseOf(w, culprit)).hurting(w.Name)
+			if w.NoFit != nil && w.Index == culprit.Index {
+				bound.NoFit = NoFitWords(w.Spec, w.NoFit)
+			}
+			return bound
 		}
 	}
 	for _, s := range r.ServicesByRisk() {
