@@ -60,7 +60,7 @@ func TestAPlannerImportsEditsExportsAndFindsItAllAfterARestart(t *testing.T) {
 		b.seePeak("gpu-over-time", "Capacity", 4)
 		b.seePeak("gpu-over-time", "Sold", 3)
 
-		if csv := string(must(os.ReadFile(b.download("#gpu-over-time .csv")))); !strings.Contains(csv, "\n0,0,4000,4000,3000,3000,3000,0\n") {
+		if csv := string(must(os.ReadFile(b.download("#gpu-over-time .csv")))); !strings.Contains(csv, "\n0,0,4000,4000,3000,3000,3000,0,") || !strings.Contains(csv, "The replay covers") {
 			t.Errorf("the chart's CSV begins %.200q", csv)
 		}
 		b.press("#tabs", "Edit")

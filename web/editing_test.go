@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"headroom/planner"
 	"headroom/planner/csvio"
 	"headroom/store"
 )
@@ -126,4 +127,18 @@ func TestAnExportImportsAsTheSamePlan(t *testing.T) {
 	if b.get("/plans/2").shows(".crumb", "Again"); b.get("/plans/2/export").body != exported {
 		t.Error("the second export differs from the first")
 	}
+}
+
+func TestAColumnIsSetInAllTheRowsThatTheFilterFinds(t *testing.T) {
+	s := newSite(t)
+	s.addPlan(importedFleet...)
+	b, grid := s.signedIn("editor-1", store.Editor), "/plans/1/edit?table=hosts&find=M8"
+	b.get(grid).shows("#fill", "Set it in the 2 rows found")
+	refused := b.post(grid, url.Values{"revision": {"1"}, "fill": {"price"}, "value": {"dear"}}).expect(http.StatusUnprocessableEntity)
+	expectEqual(t, refused.Find("#fill [name=value]").AttrOr("value", ""), "dear")
+	form := url.Values{"revision": {"1"}, "fill": {"rack"}, "value": {"r1"}}
+	b.post(grid, form).expect(http.StatusSeeOther)
+	hosts := must(s.store.Book(t.Context(), 1, 2)).Table(planner.Hosts)
+	expectEqual(t, [3]string{hosts.Cell(0, "rack"), hosts.Cell(1, "rack"), hosts.Cell(2, "rack")}, [3]string{"r1", "r1", ""})
+	b.post(grid, form).expect(http.StatusConflict) // the rows that it would find may no longer be those that were seen
 }

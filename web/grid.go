@@ -14,7 +14,6 @@ import (
 
 	"headroom/planner"
 	"headroom/planner/csvio"
-	"headroom/planner/importer"
 	"headroom/sim/report"
 	"headroom/store"
 	"headroom/views"
@@ -224,24 +223,4 @@ func (s *Server) refuseGrid(c echo.Context, g views.Grid, err error) error {
 		return s.render(c, r.status, views.GridPage(g))
 	}
 	return err
-}
-
-// pasteRows merges rows by name into the latest revision, unless that table has changed since the paster saw it.
-func (s *Server) pasteRows(c echo.Context, seen planner.Book) error {
-	g, stored, err := s.grid(c, 0)
-	if err != nil {
-		return err
-	}
-	g.Pasted, g.Units = c.FormValue("pasted"), chosenUnits(c)
-	imported, err := importer.Paste(g.Book, g.Schema, g.Pasted, c.Request().PostForm["column"], g.Units)
-	if seen.Table(g.Schema).Digest() != g.Book.Table(g.Schema).Digest() {
-		err = store.Conflict{Latest: stored.Latest}
-	}
-	if err == nil {
-		note := "Pasted rows into " + g.Schema.Name + alsoChanged(g.Book, imported.Plan.Book, g.Schema)
-		if _, err = s.store.Save(c.Request().Context(), stored.ID, g.Revision, imported.Plan, user(c).Name, note); err == nil {
-			return s.renderGrid(c, strconv.Itoa(g.Revision+1), imported.Warnings)
-		}
-	}
-	return s.refuseBulk(c, g, err, "add your rows")
 }

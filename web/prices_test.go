@@ -48,7 +48,7 @@ func TestRiskAndSweepsAreLedPastAPendingJob(t *testing.T) {
 	b := s.signedIn("viewer-1", store.Viewer)
 	for i, asked := range []url.Values{{"question": {"risk"}, "with.runs": {"3"}}, {"question": {"sweep"}, "with.vary": {"pools/default/cpu_ratio=1,2"}}} {
 		b.post("/plans/1/questions", asked).expect(http.StatusSeeOther)
-		b.answered(i+1).shows("#ways", "Ask again without huge")
+		b.answered(int64(i+1)).shows("#ways", "Ask again without huge")
 	}
 }
 
@@ -62,18 +62,4 @@ func TestALaunchThatAQuotaStopsCanBeAskedWithoutIt(t *testing.T) {
 	again := b.answered(1).shows("#verdict", "2 more replicas").shows("#ways", "no quotas").Find("#ways form").AttrOr("action", "")
 	b.post(again, moreWeb).expect(http.StatusSeeOther)
 	b.answered(2).shows("#verdict", "30 more replicas of web fit, 20 of them safely")
-}
-
-func TestAColumnIsSetInAllTheRowsThatTheFilterFinds(t *testing.T) {
-	s := newSite(t)
-	s.addPlan(importedFleet...)
-	b, grid := s.signedIn("editor-1", store.Editor), "/plans/1/edit?table=hosts&find=M8"
-	b.get(grid).shows("#fill", "Set it in the 2 rows found")
-	refused := b.post(grid, url.Values{"revision": {"1"}, "fill": {"price"}, "value": {"dear"}}).expect(http.StatusUnprocessableEntity)
-	expectEqual(t, refused.Find("#fill [name=value]").AttrOr("value", ""), "dear")
-	form := url.Values{"revision": {"1"}, "fill": {"rack"}, "value": {"r1"}}
-	b.post(grid, form).expect(http.StatusSeeOther)
-	hosts := must(s.store.Book(t.Context(), 1, 2)).Table(planner.Hosts)
-	expectEqual(t, [3]string{hosts.Cell(0, "rack"), hosts.Cell(1, "rack"), hosts.Cell(2, "rack")}, [3]string{"r1", "r1", ""})
-	b.post(grid, form).expect(http.StatusConflict) // the rows that it would find may no longer be those that were seen
 }

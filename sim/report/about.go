@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -41,4 +42,21 @@ func (t *Table) Stamped(about About) *Table {
 		return append(slices.Clip(t.Row(i)), Cell{Raw: about.Scenario}, Cell{Raw: about.Window}, assumptions)
 	}
 	return &stamped
+}
+
+// Assumptions lists what a plan's figures rest on.
+func Assumptions(p *planner.Plan) []string {
+	settings := p.Settings
+	assumptions := []string{
+		"The replay covers " + ClockOf(p).Window() + ".",
+		fmt.Sprintf("SLAs are judged in windows of %s, and an evicted replica queues again after %s.", Span(settings.SLAWindow.Seconds()), Span(settings.RestartDelay.Seconds())),
+		"Hosts fail only as the plan's events say, and load follows its curves exactly.",
+	}
+	if basis := BasisOf(p); basis != "" {
+		assumptions = append(assumptions, basis)
+	}
+	if !anySensitive(p) {
+		assumptions = append(assumptions, "No sensitivity is given, so memory bandwidth slows nothing.")
+	}
+	return assumptions
 }

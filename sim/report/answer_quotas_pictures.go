@@ -87,12 +87,7 @@ func (a *Quotas) supplyTable(rows []kindOfQuota) *Table {
 		figure("needed", "Needed", func(s sum) Cell { return amountCell(s.kind, s.needed) }).minor(),
 		figure("proposed", "Proposed", func(s sum) Cell { return amountCell(s.kind, s.promised) }),
 		figure("sellable", "Sellable", func(s sum) Cell { return amountCell(s.kind, s.sellable) }),
-		figure("proposed_share", "Of sellable", func(s sum) Cell {
-			if s.sellable == 0 {
-				return absent
-			}
-			return barCell(float64(s.promised) / float64(s.sellable)).with(statusIf(s.promised > s.sellable, Tight))
-		}),
+		figure("proposed_share", "Of sellable", func(s sum) Cell { return promisedCell(s.promised, s.sellable) }),
 	)
 }
 

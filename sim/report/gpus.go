@@ -225,18 +225,6 @@ func (r *Report) GPUModelTable() *Table {
 	)
 }
 
-func sentences(all ...string) string {
-	return strings.Join(slices.DeleteFunc(all, func(s string) bool { return s == "" }), " ")
-}
-
-// unlessZero makes the cell of a figure that is 0 only if the plan lacks what it needs.
-func unlessZero(value float64, cell func(float64) Cell) Cell {
-	if value == 0 {
-		return absent
-	}
-	return cell(value)
-}
-
 // unratedModels names the models whose power is unknown.
 func (r *Report) unratedModels() string {
 	for _, m := range r.Plan.DeviceModels {

@@ -72,28 +72,6 @@ func AftermathOf(plan *planner.Plan, with, without sim.Standing) Aftermath {
 	return a
 }
 
-// shortageAt says what a workload's waiters lack at one moment.
-func shortageAt(plan *planner.Plan, m *sim.WorkloadMoment) shortage {
-	w := &plan.Workloads[m.Workload]
-	if m.Queued == 0 {
-		return shortage{limit: LimitOf(planner.Memory)}
-	}
-	if lack, plain := plainShortage(m.Reason, m.NoFit); plain {
-		return lack
-	}
-	pool := &plan.Pools[w.Pool]
-	room, charge := m.Sales.Headroom(), pool.Charge(w)
-	if m.Reason == planner.HeldForCritical {
-		room = pool.Unguaranteed(&m.Sales)
-	}
-	for k := range charge {
-		if asked := charge[k] * m.Together; asked > max(0, room[k]) {
-			return shortage{LimitOf(planner.Kind(k)), true}
-		}
-	}
-	return shortage{limit: Placement}
-}
-
 func replicasIn(harms []Harm) (n int) {
 	for _, h := range harms {
 		n += h.Replicas
@@ -108,15 +86,6 @@ func whose(harms []Harm) string {
 		names = append(names, h.Workload)
 	}
 	return someOf(names)
-}
-
-// someOf lists the first few names, and counts the rest.
-func someOf(names []string) string {
-	const most = 3
-	if len(names) > most+1 {
-		names = append(slices.Clone(names[:most]), planner.Grouped(int64(len(names)-most))+" more")
-	}
-	return list(names)
 }
 
 // Words says what a loss that is not absorbed leaves behind.

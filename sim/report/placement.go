@@ -35,15 +35,6 @@ func placementFacts(w *planner.Workload, add func(applies bool, title, value str
 	add(w.Tolerations != nil, "Tolerates", shortened(w.Tolerations.String()))
 }
 
-// shortened cuts a cell that is too long to show as a fact. The Edit page has it whole.
-func shortened(cell string) string {
-	const most = 120
-	if runes := []rune(cell); len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return cell
-}
-
 // HostFacts lists what limits the replicas that a host takes.
 func HostFacts(row *planner.HostRow) (facts []Fact) {
 	var taints []string

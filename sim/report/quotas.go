@@ -137,14 +137,17 @@ func (r *Report) PromiseTable() *Table {
 		figure("promised", "Promised", func(p row) Cell { return amountCell(p.kind, p.promised) }),
 		figure("capacity", "Capacity", func(p row) Cell { return amountCell(p.kind, p.capacity) }),
 		figure("sellable", "Sellable", func(p row) Cell { return amountCell(p.kind, p.sellable) }),
-		figure("promised_share", "Of sellable", func(p row) Cell {
-			if p.sellable == 0 {
-				return absent
-			}
-			return barCell(float64(p.promised) / float64(p.sellable)).with(statusIf(p.promised > p.sellable, Tight))
-		}),
+		figure("promised_share", "Of sellable", func(p row) Cell { return promisedCell(p.promised, p.sellable) }),
 		figure("unlimited_quotas", "Unlimited besides", func(p row) Cell { return countCell(p.unlimited) }),
 	)
+}
+
+// promisedCell is the sum of some ceilings as a share of what is sellable.
+func promisedCell(promised, sellable int64) Cell {
+	if sellable == 0 {
+		return absent
+	}
+	return barCell(float64(promised) / float64(sellable)).with(statusIf(promised > sellable, Tight))
 }
 
 type refusal struct {

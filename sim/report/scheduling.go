@@ -39,18 +39,6 @@ func (r *Report) ShortageTable() *Table {
 	)
 }
 
-// gangWords explains why a gang finds no hosts, given how they fail one more of its members.
-func gangWords(w *planner.Workload, g *sim.GangFit, failures string) string {
-	text := fmt.Sprintf("its gang needs %s at once, each with %s, and ", Count(g.Members, "replica"), Request(w))
-	switch {
-	case g.Room == 0:
-		return text + "there is room for none: " + failures
-	case g.Room < g.Members:
-		return text + fmt.Sprintf("there is room for %s; with those in, %s", planner.Grouped(int64(g.Room)), failures)
-	}
-	return text + "placing them one after another leaves one that no host takes, even by preemption"
-}
-
 // aheadWords names the workload that holds up a fifo queue.
 func (r *Report) aheadWords(m *sim.WorkloadMoment) string {
 	ahead := &r.Plan.Workloads[m.Ahead]

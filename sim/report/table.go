@@ -208,3 +208,11 @@ func statusIf(condition bool, status Status) Status {
 	}
 	return Plain
 }
+
+// unlessZero makes the cell of a figure that is 0 only if the plan lacks what it needs.
+func unlessZero(value float64, cell func(float64) Cell) Cell {
+	if value == 0 {
+		return absent
+	}
+	return cell(value)
+}
