@@ -125,6 +125,7 @@ func (e *engine) concludeHosts(r *Result) {
 			})
 		}
 		if e.detail != nil {
+			e.closeHeat(h)
 			d := &e.detail.Hosts[i]
 			d.Name, d.MeanCPU, d.PeakCPU, d.PeakCPUAt = e.hostName(h.index), busy/e.horizon, past.peakCPU.value, past.peakCPU.at
 			d.PeakMemory, d.Slow = float64(max(0, past.peakMemory))/memory, past.slow

@@ -229,8 +229,9 @@ type hostHistory struct {
 	peakCPU      peak
 	peakMemory   int64
 	peakMemoryAt float64
-	heatHeld     [planner.KindCount]float64 // what was last folded into its heat
-	heatUntil    float64                    // and the end of that bucket
+	heat         [planner.KindCount]float64 // the most wanted in its latest bucket
+	heatUntil    float64                    // the time at which that ends
+	heatEnd      int32                      // and the number of the next
 	candidate    int32                      // the replica first in eviction order then
 	slow         float64
 }
@@ -251,18 +252,32 @@ func (e *engine) accrue(h *host) {
 		return
 	}
 	h.history.peakCPU.offer(h.flow.wanted[planner.CPU], h.capacity[planner.CPU], from)
-	// Most spans lie within the bucket that the last one ended in, and raise nothing there.
-	held, wanted := &h.history.heatHeld, &h.flow.wanted
-	if e.now <= h.history.heatUntil && wanted[0] <= held[0] && wanted[1] <= held[1] && wanted[2] <= held[2] && wanted[3] <= held[3] {
+	// Most spans lie within the bucket that the last one ended in, whose heat waits in the host.
+	past, wanted := &h.history, &h.flow.wanted
+	if e.now <= past.heatUntil {
+		for k := range wanted {
+			past.heat[k] = greater(past.heat[k], wanted[k])
+		}
 		return
 	}
+	e.closeHeat(h)
 	first, end := e.detail.HeatGrid.buckets(from, e.now)
+	e.raiseHeat(h, first, end, wanted)
+	past.heat, past.heatEnd, past.heatUntil = *wanted, int32(end), float64(end)*e.detail.HeatGrid.Step
+}
+
+func (e *engine) closeHeat(h *host) {
+	if end := int(h.history.heatEnd); end > 0 {
+		e.raiseHeat(h, end-1, end, &h.history.heat)
+	}
+}
+
+func (e *engine) raiseHeat(h *host, first, end int, wanted *[planner.KindCount]float64) {
 	for k, heat := range &e.detail.Hosts[h.index].Heat {
 		if heat != nil {
 			raise(heat[first:end], int16(min(1000*wanted[k]/h.capacity[k]+0.5, math.MaxInt16)))
 		}
 	}
-	*held, h.history.heatUntil = *wanted, float64(end)*e.detail.HeatGrid.Step
 }
 
 func (e *engine) notePeaks(h *host, w *worker) {
