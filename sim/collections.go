@@ -71,11 +71,7 @@ func (t *timers) first() int32 {
 }
 
 func (t *timers) set(index int32, time float64) {
-	leaf := len(t.times)/2 + int(index)
-	if t.times[leaf] == time {
-		return
-	}
-	for node := leaf; node > 0; node /= 2 { // stopping early would cost more in wrong guesses than it saved
+	for node := len(t.times)/2 + int(index); node > 0 && t.times[node] != time; node /= 2 {
 		t.times[node] = time
 		time = lesser(time, t.times[node^1])
 	}

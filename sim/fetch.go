@@ -23,7 +23,7 @@ func (e *engine) fetch(hosts []int32, reads reads) (sum byte) {
 		return 0
 	}
 	var h host
-	from, to := unsafe.Offsetof(h.memoryUse), unsafe.Offsetof(h.nextFinish)
+	from, to := unsafe.Offsetof(h.memoryUse), unsafe.Offsetof(h.flow)
 	switch reads {
 	case forPlacing:
 		from = 0
@@ -53,7 +53,7 @@ func (e *engine) fetch(hosts []int32, reads reads) (sum byte) {
 // fetchHost brings in one host that is about to gain or lose a replica.
 func (e *engine) fetchHost(index int32) *host {
 	h := &e.hosts[index]
-	e.workers[0].fetched += touchAt(e.hosts, int(index)) + touch(bulk.Bytes(h.residents)) + touch(bulk.Bytes(h.stays)) + touchAt(e.reported, int(index))
+	e.workers[0].fetched += touchAt(e.hosts, int(index)) + touch(bulk.Bytes(h.residents)) + touch(bulk.Bytes(h.stays)) + touchAt(e.outcomes, int(index)) + touchAt(e.reported, int(index))
 	return h
 }
 

@@ -35,9 +35,6 @@ func (e *engine) chooseFloors(p *pool) {
 		_, most := e.memoryRange(s)
 		p.ampleMemory = max(p.ampleMemory, most)
 	}
-	if p.ranker != nil { // its policy may read memory in use
-		p.ampleMemory = math.MaxInt64
-	}
 	if len(p.borrowers) > 0 { // a host may give one of them only its GPU, or all but that
 		smallest = room{}
 	}
@@ -74,4 +71,14 @@ func standoutsOf(h *host, free *room) standouts {
 // load is sold ÷ sellable, summed over CPU and memory.
 func (s *standouts) load(floor uint8) float64 {
 	return math.Float64frombits(uint64(max(s[floor], -s[floor])))
+}
+
+// crossesFloor reports whether a move in a host's unused memory changes which floors it holds.
+func (p *pool) crossesFloor(before, now int64) bool {
+	crossed := 0
+	for i := range p.floors {
+		floor := p.floors[i][inUse]
+		crossed |= oneIf(before >= floor) ^ oneIf(now >= floor)
+	}
+	return crossed != 0
 }

@@ -23,19 +23,18 @@ type host struct {
 	memoryCeiling int64
 
 	// All sweeps read these.
-	residents []resident
-	pool      *pool
-	reclaimer *reclaimer // nil unless its pool reclaims
-	index     int32
-	leaf      int32 // its node in the pool's index
-	ownQueued int32
-	state     planner.HostState
-	divided   bool // its GPUs are, by profile
-	linedUp   bool // its lineup holds
-	measured
+	residents    []resident
+	pool         *pool
+	reclaimer    *reclaimer // nil unless its pool reclaims
+	index        int32
+	leaf         int32 // its node in the pool's index
+	ownQueued    int32
+	state        planner.HostState
+	divided      bool // its GPUs are, by profile
+	linedUp      bool // its lineup holds
+	overOwnLimit bool // some resident is
 
 	// Sharing reads these.
-	nextFinish                        float64
 	flow                              flow
 	stays                             []stay                     // in step with residents
 	lodgers                           *lodgers                   // nil until it has to do with a machine
@@ -153,7 +152,8 @@ func (r *room) add(other *room, times int64) {
 var noRoom = room{-1, -1, -1, -1, -1}
 
 func (e *engine) compileHosts() {
-	e.hosts, e.leafOf, e.reported = bulk.Make[host](e.plan.Hosts), make([]int32, e.plan.Hosts), make([]flow, e.plan.Hosts)
+	e.hosts, e.leafOf = bulk.Make[host](e.plan.Hosts), make([]int32, e.plan.Hosts)
+	e.measures, e.outcomes, e.reported = make([]measure, e.plan.Hosts), make([]outcome, e.plan.Hosts), make([]flow, e.plan.Hosts)
 	// Residents start out side by side, so that a sweep over the hosts reads memory in order.
 	seats := min(48, 1+2*e.plan.Replicas/max(1, e.plan.Hosts))
 	residents, stays := bulk.Make[resident](seats*e.plan.Hosts), bulk.Make[stay](seats*e.plan.Hosts)
@@ -161,7 +161,7 @@ func (e *engine) compileHosts() {
 	for i := range e.plan.HostRows {
 		row := &e.plan.HostRows[i]
 		p := &e.pools[row.Pool]
-		model := host{pool: p, row: row, state: planner.Decommissioned, sellable: p.Sellable(row.Capacity), memoryCeiling: p.MemoryCeiling(row), nextFinish: never}
+		model := host{pool: p, row: row, state: planner.Decommissioned, sellable: p.Sellable(row.Capacity), memoryCeiling: p.MemoryCeiling(row)}
 		model.speed, model.migTables = row.Speed, migTablesOf(row, migTables)
 		model.maxReplicas, model.divided = row.MaxReplicas, row.Sharing != planner.ByFraction
 		model.perUnit = [2]float64{1 / float64(model.sellable[planner.CPU]), 1 / float64(model.sellable[planner.Memory])}
@@ -174,6 +174,7 @@ func (e *engine) compileHosts() {
 			h.index, h.devices, h.bands = int32(index), make([]device, row.GPUs), make([]band, len(p.bandFloors))
 			from, to := index*seats, (index+1)*seats
 			h.residents, h.stays = residents[from:from:to], stays[from:from:to]
+			e.outcomes[index] = outcome{nextFinish: never, pool: p.index}
 			p.hosts = append(p.hosts, h.index)
 		}
 	}

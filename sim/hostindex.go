@@ -96,9 +96,9 @@ func newHostIndex[N any](p *pool) hostIndex[N] {
 	return x
 }
 
-func (x *hostIndex[N]) mark(h *host) {
-	if !x.isStale[h.leaf] {
-		x.isStale[h.leaf], x.stale = true, append(x.stale, h.index)
+func (x *hostIndex[N]) mark(host, leaf int32) {
+	if !x.isStale[leaf] {
+		x.isStale[leaf], x.stale = true, append(x.stale, host)
 	}
 }
 
@@ -133,17 +133,33 @@ func (x *hostIndex[N]) rejoin(node int32, join func(a, b, into *N)) {
 
 // reindex notes that a host's room has changed.
 func (h *host) reindex() {
-	h.pool.changes++
-	h.pool.placing.mark(h)
-	if h.pool.packer != nil {
-		h.pool.packer.index.mark(h)
+	p := h.pool
+	p.changes++
+	p.placing.mark(h.index, h.leaf)
+	if p.packer != nil {
+		p.packer.index.mark(h.index, h.leaf)
 	}
-	if h.pool.ranker != nil {
-		h.pool.ranker.hostChanged(h)
+	if p.ranker != nil {
+		p.ranker.hostChanged(h)
 	}
-	for _, index := range h.pool.preempting[1 : len(h.bands)+1] {
+	p.reindexVictims(h.index, h.leaf)
+}
+
+// reindexUnused is reindex for a host whose unused memory alone has moved, and crossed no floor.
+func (p *pool) reindexUnused(host, leaf int32, unused int64) {
+	if nodes := p.placing.nodes; nodes[leaf].room[inUse] != noRoom[inUse] {
+		for node := leaf; node > 0 && nodes[node].room[inUse] != unused; node /= 2 {
+			nodes[node].room[inUse] = unused
+			unused = max(unused, nodes[node^1].room[inUse])
+		}
+	}
+	p.reindexVictims(host, leaf)
+}
+
+func (p *pool) reindexVictims(host, leaf int32) {
+	for _, index := range p.preempting[1 : len(p.bandFloors)+1] {
 		if index != nil {
-			index.mark(h)
+			index.mark(host, leaf)
 		}
 	}
 }

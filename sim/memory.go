@@ -16,35 +16,51 @@ func (e *engine) evictForMemory() {
 	e.eachHost(hosts, (*engine).measureMemory, forMeasuring)
 	e.lastPlacements.query, e.lastPreemptions.query = query{}, query{} // a host may fit otherwise, though its bounds stand
 	for _, index := range hosts {
-		h := &e.hosts[index]
-		if h.memoryFell {
-			e.freeHost(h)
+		m := &e.measures[index]
+		p := &e.pools[m.pool]
+		p.changes++
+		if e.changedHosts.addLightly(index); m.fell {
+			e.freeRoom(p, index)
 		}
-		e.reviewOwn(h)
-		if h.pool.changes++; h.memoryMatters {
-			h.reindex()
+		if m.wasShort && !m.crossedFloor {
+			p.reindexUnused(index, e.leafOf[index], m.unused)
 		}
-		e.useChanged(h)
-		e.changedHosts.addLightly(index)
-		if h.overOwnLimit {
-			for _, v := range e.inEvictionOrder(h) {
-				if v.MemoryInUse > v.shape.memoryLimit {
-					e.evict(v.replica, planner.OwnMemoryLimit, none)
-				}
-			}
-		}
-		for e.takeMemoryBack(h); h.overCeiling && h.memoryUse > h.memoryCeiling && !e.cancelled(); {
-			e.evict(e.firstToEvict(h, &e.workers[0]), planner.MemoryPressure, none)
+		if m.crossedFloor || m.needsLook {
+			e.relieve(&e.hosts[index], m)
 		}
 	}
 	e.memoryHosts.clear()
 	e.breakGangs()
 }
 
-// measured is what was found when a host's memory was last measured.
-type measured struct {
-	overOwnLimit, overCeiling, memoryFell bool
-	memoryMatters                         bool // it was or is short of ample, so the indexes must follow it
+// measure is what was found of a host's memory. It is kept apart from the host, which is still in
+// the cache of the core that measured it and is best left there.
+type measure struct {
+	unused       int64
+	pool         int32
+	fell         bool
+	wasShort     bool // of ample memory, now or the time before
+	crossedFloor bool
+	needsLook    bool // it is over a limit, reclaims, or has per_host waiters
+}
+
+// relieve evicts from a measured host what it cannot keep.
+func (e *engine) relieve(h *host, m *measure) {
+	if m.crossedFloor {
+		h.reindex()
+	}
+	e.reviewOwn(h)
+	e.useChanged(h)
+	if h.overOwnLimit {
+		for _, v := range e.inEvictionOrder(h) {
+			if v.MemoryInUse > v.shape.memoryLimit {
+				e.evict(v.replica, planner.OwnMemoryLimit, none)
+			}
+		}
+	}
+	for e.takeMemoryBack(h); h.memoryUse > h.memoryCeiling && !e.cancelled(); {
+		e.evict(e.firstToEvict(h, &e.workers[0]), planner.MemoryPressure, none)
+	}
 }
 
 func (e *engine) measureMemory(h *host, _ *worker) {
@@ -70,8 +86,12 @@ func (e *engine) measureMemory(h *host, _ *worker) {
 		h.bands[0].total[inUse] = byBand[0]
 	}
 	now, before = now+byBand[0], h.memoryUse
-	matters := h.memoryCeiling-max(now, before) < h.pool.ampleMemory
-	h.memoryUse, h.linedUp, h.measured = now, false, measured{over, now > h.memoryCeiling, fell || now < before, matters}
+	h.memoryUse, h.overOwnLimit, h.linedUp = now, over, false
+	p, m, unusedBefore := h.pool, &e.measures[h.index], max(0, h.memoryCeiling-before)
+	m.unused, m.pool, m.fell = max(0, h.memoryCeiling-now), p.index, fell || now < before
+	m.wasShort = min(m.unused, unusedBefore) < p.ampleMemory
+	m.crossedFloor = p.ranker != nil || m.wasShort && p.crossesFloor(unusedBefore, m.unused) // a policy may read memory in use
+	m.needsLook = over || now > h.memoryCeiling || h.reclaimer != nil || h.ownQueued > 0
 }
 
 func (e *engine) memoryOf(d *demand) int64 {

@@ -124,11 +124,15 @@ func (e *engine) recall(s *shape) {
 
 // freeHost notes that a host, and so its pool, may now take something that it could not.
 func (e *engine) freeHost(h *host) {
-	e.releases++
 	e.reviewOwn(h)
+	e.freeRoom(h.pool, h.index)
+}
+
+func (e *engine) freeRoom(p *pool, host int32) {
+	e.releases++
 	// During a pass, a shape that is out of its lot may be looking only at opened hosts.
-	if p := h.pool; p.parked > 0 || e.inPass {
-		e.freedHosts.add(h.index)
+	if p.parked > 0 || e.inPass {
+		e.freedHosts.add(host)
 		if !p.opened {
 			p.opened, e.freedPools = true, append(e.freedPools, p)
 		}

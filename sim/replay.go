@@ -52,8 +52,10 @@ type engine struct {
 	now, horizon float64
 
 	hosts        []host
-	leafOf       []int32 // by host; the same as its leaf, in a slice that stays in the cache
-	reported     []flow  // by host: its part of the pool's flow
+	leafOf       []int32   // by host; the same as its leaf, in a slice that stays in the cache
+	measures     []measure // by host, as are the next two
+	outcomes     []outcome
+	reported     []flow // its part of the pool's flow
 	pools        []pool
 	rankers      []*ranker
 	quotas       []quota

@@ -19,6 +19,13 @@ type seat struct {
 	ownGPULimits  uint8 // set only with those two; see [gpuGrant]
 }
 
+// outcome is what the rest of the engine reads of a host's sharing. Like a [measure], it is kept apart from the host.
+type outcome struct {
+	flow       flow
+	nextFinish float64
+	pool       int32
+}
+
 // shareHosts works out the speed of every replica on the hosts that changed.
 func (e *engine) shareHosts() {
 	if e.anyMachines {
@@ -28,10 +35,10 @@ func (e *engine) shareHosts() {
 		e.paceMachines()
 	}
 	for _, index := range e.changedHosts.list {
-		h := &e.hosts[index]
-		e.finishes.set(index, h.nextFinish)
-		h.pool.flow.replace(&e.reported[index], &h.flow)
-		e.changedPools.add(h.pool.index)
+		h, o := &e.hosts[index], &e.outcomes[index]
+		e.finishes.set(index, o.nextFinish)
+		e.pools[o.pool].flow.replace(&e.reported[index], &o.flow)
+		e.changedPools.add(o.pool)
 		if e.margins != nil {
 			e.margins.reshared(h)
 		}
@@ -65,6 +72,7 @@ func (e *engine) share(h *host, w *worker) {
 			e.noteGrants(h, w)
 		}
 	}
+	e.outcomes[h.index].flow = h.flow
 	e.notePeaks(h, w)
 	if e.watch != nil && e.watch.Host == int(h.index) {
 		e.observe(h)
@@ -262,7 +270,7 @@ func (e *engine) setSpeeds(h *host, w *worker) {
 	for _, i := range w.tasks {
 		nextFinish = lesser(nextFinish, e.pace(h, i, seats[i].speed))
 	}
-	h.nextFinish, h.firstTask = nextFinish, 0
+	e.outcomes[h.index].nextFinish, h.firstTask = nextFinish, 0
 	suspects, count, unsettled := w.picked, 0, 0
 	for i, r := range h.residents[:len(seats)] {
 		s := &seats[i]

@@ -71,7 +71,7 @@ func (e *engine) pressRoomy(h *host, w *worker, drawn float64) {
 		}
 		nextFinish = lesser(nextFinish, e.pace(h, i, speed))
 	}
-	if h.nextFinish, h.firstTask = nextFinish, int32(len(residents)); t > 0 {
+	if e.outcomes[h.index].nextFinish, h.firstTask = nextFinish, int32(len(residents)); t > 0 {
 		h.firstTask = tasks[0]
 	}
 	for _, i := range suspects[:n] {
