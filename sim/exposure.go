@@ -54,7 +54,8 @@ type meter struct {
 	Exposure
 	workload int32
 	since    []float64   // by host: when it last changed
-	held     [][]exposed // and what the workload's replicas there have felt since
+	replicas []int32     // how many of the workload's it has
+	held     [][]exposed // and what they have felt since
 }
 
 // exposed is replicas that feel the same. On one host all do, unless they are VMs with tasks of their own.
@@ -65,14 +66,18 @@ type exposed struct {
 
 func (e *engine) startMeter(probe *Probe) {
 	if probe != nil && e.workloads[probe.Workload].Sensitivity != planner.None {
-		e.meter = &meter{Exposure{LowSpeed: never}, int32(probe.Workload), make([]float64, len(e.hosts)), make([][]exposed, len(e.hosts))}
+		e.meter = &meter{Exposure{LowSpeed: never}, int32(probe.Workload), make([]float64, len(e.hosts)), make([]int32, len(e.hosts)), make([][]exposed, len(e.hosts))}
 	}
 }
 
 // expose reads the pressure on a host that has just been shared.
-func (e *engine) expose(h *host) {
+func (e *engine) expose(index int32) {
 	m, w := e.meter, &e.workers[0]
-	m.settle(int(h.index), e.now)
+	if m.replicas[index] == 0 && len(m.held[index]) == 0 {
+		return
+	}
+	h := &e.hosts[index]
+	m.settle(int(index), e.now)
 	held := m.held[h.index][:0]
 	for i := range h.residents {
 		if h.residents[i].workload != m.workload {

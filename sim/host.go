@@ -19,7 +19,7 @@ type host struct {
 	tally
 
 	// Measuring memory reads these too.
-	bands         []band
+	bands         []room // what its residents hold, by range of standings
 	memoryCeiling int64
 
 	// All sweeps read these.
@@ -91,23 +91,6 @@ type device struct {
 	cut
 }
 
-// band is a host's residents of one range of standings.
-type band struct {
-	residents int32
-	total     room
-	largest   room // at least that of any one of them
-}
-
-func (b *band) count(charge *planner.Amounts, use, mostUse, times int64) {
-	for k, amount := range charge {
-		b.total[k], b.largest[k] = b.total[k]+amount*times, max(b.largest[k], amount)
-	}
-	b.total[inUse], b.largest[inUse] = b.total[inUse]+use*times, max(b.largest[inUse], mostUse)
-	if b.residents += int32(times); b.residents == 0 {
-		b.largest = room{}
-	}
-}
-
 // room is an amount of each kind, then of memory in use.
 type room [planner.KindCount + 1]int64
 
@@ -171,7 +154,7 @@ func (e *engine) compileHosts() {
 		for index := row.First; index < row.First+row.Count; index++ {
 			h := &e.hosts[index]
 			*h = model
-			h.index, h.devices, h.bands = int32(index), make([]device, row.GPUs), make([]band, len(p.bandFloors))
+			h.index, h.devices, h.bands = int32(index), make([]device, row.GPUs), make([]room, len(p.bandFloors))
 			from, to := index*seats, (index+1)*seats
 			h.residents, h.stays = residents[from:from:to], stays[from:from:to]
 			e.outcomes[index] = outcome{nextFinish: never, pool: p.index}
@@ -260,7 +243,7 @@ func (h *host) roomInto(free *room, reach uint8) {
 	cpu, memory, network, gpu := h.sellable[0]-h.sold[0], h.sellable[1]-h.sold[1], h.sellable[2]-h.sold[2], h.sellable[3]-h.sold[3]
 	unused := h.memoryCeiling - h.memoryUse
 	for i := range h.bands[:reach] {
-		total := &h.bands[i].total
+		total := &h.bands[i]
 		cpu, memory, network, gpu, unused = cpu+total[0], memory+total[1], network+total[2], gpu+total[3], unused+total[inUse]
 	}
 	if reach == 0 && len(h.devices) > 0 {

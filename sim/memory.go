@@ -78,12 +78,12 @@ func (e *engine) measureMemory(h *host, _ *worker) {
 	var now, before int64
 	fell := h.pool.sharedBands
 	for b := len(h.bands) - 1; b > 0; b-- {
-		total := &h.bands[b].total[inUse]
+		total := &h.bands[b][inUse]
 		now, before, *total = now+byBand[b], before+*total, byBand[b]
 		fell = fell || now < before
 	}
 	if len(h.bands) > 0 {
-		h.bands[0].total[inUse] = byBand[0]
+		h.bands[0][inUse] = byBand[0]
 	}
 	now, before = now+byBand[0], h.memoryUse
 	h.memoryUse, h.overOwnLimit, h.linedUp = now, over, false

@@ -26,23 +26,20 @@ func joinPreempt(a, b, n *preemptNode) {
 }
 
 func (e *engine) preemptLeaf(h *host, reach uint8, n *preemptNode) {
-	*n = preemptNode{room: h.room(reach), free: h.free().atLeastZero(), lowest: h.pool.bandFloors[reach-1]}
-	var residents int32
-	for i := range h.bands[:reach] {
-		b := &h.bands[i]
-		residents += b.residents
-		n.removable.add(&b.total, 1)
-		n.largest.setMost(&n.largest, &b.largest)
-	}
-	if residents == 0 || h.state != planner.Active {
-		*n = preemptNode{room: noRoom, lowest: math.MaxInt64}
-	} else if h.pool.sharedBands {
-		n.lowest = math.MaxInt64
-		for _, r := range h.residents {
-			if d := &e.demandList[r.demand]; d.band == reach-1 {
+	*n = preemptNode{room: h.room(reach), free: h.free().atLeastZero(), lowest: math.MaxInt64}
+	anyBelow := false
+	for i := range h.residents {
+		if d := &e.demandList[h.residents[i].demand]; d.band < reach {
+			held := e.need(d.shape)
+			n.removable.add(&held, 1)
+			n.largest.setMost(&n.largest, &held)
+			if anyBelow = true; d.band == reach-1 {
 				n.lowest = min(n.lowest, d.shape.standing)
 			}
 		}
+	}
+	if !anyBelow || h.state != planner.Active {
+		*n = preemptNode{room: noRoom, lowest: math.MaxInt64}
 	}
 }
 

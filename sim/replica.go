@@ -153,8 +153,7 @@ func (e *engine) charge(r *replica, h *host, times int64) {
 		h.answerers, h.largestCap = h.answerers+int32(times), 0
 	}
 	if len(h.bands) > 0 {
-		_, mostUse := e.memoryRange(s)
-		h.bands[s.band].count(&s.charge, use, mostUse, times)
+		h.bands[s.band].add(new(roomOf(&s.charge, use)), times)
 		s.pool.inBand[s.band] += int32(times)
 	}
 	if w.countOn(h, int32(times)); w.spreads {
@@ -172,6 +171,9 @@ func (e *engine) charge(r *replica, h *host, times int64) {
 	}
 	if s.profile != nil {
 		e.residentsChanged(h)
+	}
+	if m := e.meter; m != nil && m.workload == r.workload {
+		m.replicas[h.index] += int32(times)
 	}
 	if e.margins != nil {
 		e.margins.resold.add(h.index)

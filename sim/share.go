@@ -35,15 +35,15 @@ func (e *engine) shareHosts() {
 		e.paceMachines()
 	}
 	for _, index := range e.changedHosts.list {
-		h, o := &e.hosts[index], &e.outcomes[index]
+		o := &e.outcomes[index]
 		e.finishes.set(index, o.nextFinish)
 		e.pools[o.pool].flow.replace(&e.reported[index], &o.flow)
 		e.changedPools.add(o.pool)
 		if e.margins != nil {
-			e.margins.reshared(h)
+			e.margins.reshared(&e.hosts[index])
 		}
 		if e.meter != nil {
-			e.expose(h)
+			e.expose(index)
 		}
 	}
 	e.noteLoads()
