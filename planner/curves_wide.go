@@ -6,7 +6,10 @@ import (
 )
 
 // IsWide reports whether this is a curves table with one column a curve.
-func (t *Table) IsWide() bool { return t.Schema == Curves && t.Column("curve") == nil }
+func (t *Table) IsWide() bool {
+	t.wideOnce.Do(func() { t.wide = t.Schema == Curves && t.Column("curve") == nil }) // it is asked for each of thousands of columns
+	return t.wide
+}
 
 // wideCurves lists the columns of a wide table that are curves. One without any number holds notes.
 func (t *Table) wideCurves() []*Cells {

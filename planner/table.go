@@ -19,6 +19,8 @@ type Table struct {
 	datesOnce  sync.Once
 	dates      earliestDates
 	curves     curveMemo
+	wideOnce   sync.Once
+	wide       bool
 }
 
 // Origin says where a table was read from, so that a problem can point there.
