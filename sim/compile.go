@@ -85,6 +85,7 @@ func compile(ctx context.Context, plan *planner.Plan, options Options) *engine {
 	e.compileCalendar()
 	e.compileCurves()
 	e.compileLoads()
+	e.noteHeeded()
 	e.startScript()
 	e.compileFragmentation()
 	e.openLedgers(ledgers())

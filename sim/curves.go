@@ -20,6 +20,8 @@ type curves struct {
 	axes          []axis
 	nextPoints    timers // by axis
 	changedCurves markSet
+	heeded        []bool // by slot; see [engine.noteHeeded]
+	changedHeeded []int32
 }
 
 type curveUse struct {
@@ -49,21 +51,6 @@ func (e *engine) loadFor(role int, d *demand, load float64) float64 {
 		return e.levels[slot]
 	}
 	return load
-}
-
-// axis is the curves that have the same times, and so move together.
-type axis struct {
-	times       []time.Duration
-	period      time.Duration // 0 if they do not repeat
-	point       int
-	periodStart time.Duration
-	first       strand // often the only one
-	others      []strand
-}
-
-type strand struct {
-	slot   int32
-	values []float64
 }
 
 func (e *engine) compileCurves() {
@@ -111,15 +98,16 @@ func (e *engine) compileCurves() {
 	}
 }
 
-// advance moves to the next point, and returns its time.
-func (a *axis) advance() float64 {
-	if a.point++; a.point == len(a.times) {
-		if a.period == 0 {
-			return never
-		}
-		a.point, a.periodStart = 0, a.periodStart+a.period
+// noteHeeded marks the curves that do more than scale the use of running replicas. It must follow all that fills in their uses.
+func (e *engine) noteHeeded() {
+	e.heeded = make([]bool, len(e.uses))
+	for slot := range e.uses {
+		use := &e.uses[slot]
+		e.heeded[slot] = len(use.scales)+len(use.balanced)+len(use.traffic)+len(use.paces) > 0
 	}
-	return (a.periodStart + a.times[a.point]).Seconds()
+	for i := range e.shapes {
+		e.heeded[e.shapes[i].memoryCurve] = true
+	}
 }
 
 // changeCurves moves the curves to their values at this instant.
@@ -130,20 +118,20 @@ func (e *engine) changeCurves() {
 		point := a.point
 		e.nextPoints.set(index, a.advance())
 		e.setLevel(a.first.slot, a.first.values[point])
-		for i := range a.others {
-			e.setLevel(a.others[i].slot, a.others[i].values[point])
+		for i, value := range a.othersAt(point) {
+			e.setLevel(a.others[i].slot, value)
 		}
 	}
 	if len(e.changedCurves.list) == 0 {
 		return
 	}
-	e.markFollowers(forLoad, &e.changedHosts)
-	e.markFollowers(forNetwork, &e.changedHosts)
-	e.markFollowers(forGPU, &e.changedHosts)
-	if e.markFollowers(forMemory, &e.memoryHosts); e.reclaims {
-		e.markFollowers(forLoad, &e.staleSpares)
+	e.markFollowers(e.changedCurves.list, forLoad, &e.changedHosts)
+	e.markFollowers(e.changedCurves.list, forNetwork, &e.changedHosts)
+	e.markFollowers(e.changedCurves.list, forGPU, &e.changedHosts)
+	if e.markFollowers(e.changedHeeded, forMemory, &e.memoryHosts); e.reclaims {
+		e.markFollowers(e.changedCurves.list, forLoad, &e.staleSpares)
 	}
-	for _, slot := range e.changedCurves.list {
+	for _, slot := range e.changedHeeded {
 		use := &e.uses[slot]
 		e.loadCurveChanged(use)
 		e.utilCurveChanged(use)
@@ -151,20 +139,21 @@ func (e *engine) changeCurves() {
 			e.memoryChanged(s, e.levels[slot] < use.before)
 		}
 	}
-	for _, slot := range e.changedCurves.list {
+	for _, slot := range e.changedHeeded {
 		for _, run := range e.uses[slot].scales {
 			e.scale(run)
 		}
 	}
 	e.changedCurves.clear()
+	e.changedHeeded = e.changedHeeded[:0]
 }
 
 func (e *engine) setLevel(slot int32, value float64) {
 	if value == e.levels[slot] {
 		return
 	}
-	if !e.changedCurves.has(slot) {
-		e.uses[slot].before = e.levels[slot]
+	if e.heeded[slot] && !e.changedCurves.has(slot) {
+		e.uses[slot].before, e.changedHeeded = e.levels[slot], append(e.changedHeeded, slot)
 	}
 	e.levels[slot] = value
 	e.changedCurves.add(slot)
@@ -180,20 +169,20 @@ func (e *engine) memoryChanged(s *shape, fell bool) {
 	}
 }
 
-// markFollowers marks the hosts of the replicas that follow a changed curve. When that is most
+// markFollowers marks the hosts of the replicas that follow some curves. When that is most
 // hosts, it is quicker to take them all.
-func (e *engine) markFollowers(role int, hosts *markSet) {
+func (e *engine) markFollowers(slots []int32, role int, hosts *markSet) {
 	if e.following[role] == 0 {
 		return
 	}
 	followers := 0
-	for _, slot := range e.changedCurves.list {
+	for _, slot := range slots {
 		if followers += len(e.uses[slot].followers[role]); followers > 3*len(e.hosts) {
 			hosts.addAll()
 			return
 		}
 	}
-	for _, slot := range e.changedCurves.list {
+	for _, slot := range slots {
 		for _, f := range e.uses[slot].followers[role] {
 			hosts.add(f.host)
 		}

@@ -72,7 +72,7 @@ func (b *bench) growth() {
 	for _, shape := range []struct {
 		name  string
 		hosts int
-	}{{"colocated", 5000}, {"tasks", 1000}, {"backlog", 1000}, {"own-curves", 400}, {"unaligned", 500}, {"many-pools", 500}, {"deep-queue", 100}, {"preempting", 500}} {
+	}{{"colocated", 5000}, {"tasks", 1000}, {"backlog", 1000}, {"own-curves", 200}, {"unaligned", 500}, {"many-pools", 500}, {"deep-queue", 100}, {"preempting", 500}} {
 		tenth, whole := replay{plan: fmt.Sprint(shape.name, " ", shape.hosts)}, replay{plan: fmt.Sprint(shape.name, " ", 10*shape.hosts)}
 		t.row(whole.String(), func() []string {
 			small, large := b.replay(tenth, 2*time.Second), b.replay(whole, 0)
