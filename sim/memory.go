@@ -22,10 +22,10 @@ func (e *engine) evictForMemory() {
 		if e.changedHosts.addLightly(index); m.fell {
 			e.freeRoom(p, index)
 		}
-		if m.wasShort && !m.crossedFloor {
+		if m.wasShort && !m.reindexes {
 			p.reindexUnused(index, e.leafOf[index], m.unused)
 		}
-		if m.crossedFloor || m.needsLook {
+		if m.reindexes || m.needsLook {
 			e.relieve(&e.hosts[index], m)
 		}
 	}
@@ -36,17 +36,17 @@ func (e *engine) evictForMemory() {
 // measure is what was found of a host's memory. It is kept apart from the host, which is still in
 // the cache of the core that measured it and is best left there.
 type measure struct {
-	unused       int64
-	pool         int32
-	fell         bool
-	wasShort     bool // of ample memory, now or the time before
-	crossedFloor bool
-	needsLook    bool // it is over a limit, reclaims, or has per_host waiters
+	unused    int64
+	pool      int32
+	fell      bool
+	wasShort  bool // of ample memory, now or the time before
+	reindexes bool // more than its unused memory is out of date in the indexes
+	needsLook bool // it is over a limit, reclaims, or has per_host waiters
 }
 
 // relieve evicts from a measured host what it cannot keep.
 func (e *engine) relieve(h *host, m *measure) {
-	if m.crossedFloor {
+	if m.reindexes {
 		h.reindex()
 	}
 	e.reviewOwn(h)
@@ -90,7 +90,9 @@ func (e *engine) measureMemory(h *host, _ *worker) {
 	p, m, unusedBefore := h.pool, &e.measures[h.index], max(0, h.memoryCeiling-before)
 	m.unused, m.pool, m.fell = max(0, h.memoryCeiling-now), p.index, fell || now < before
 	m.wasShort = min(m.unused, unusedBefore) < p.ampleMemory
-	m.crossedFloor = p.ranker != nil || m.wasShort && p.crossesFloor(unusedBefore, m.unused) // a policy may read memory in use
+	if m.reindexes = m.wasShort && p.crossesFloor(unusedBefore, m.unused); p.ranker != nil {
+		m.reindexes = m.wasShort || p.ranker.live
+	}
 	m.needsLook = over || now > h.memoryCeiling || h.reclaimer != nil || h.ownQueued > 0
 }
 

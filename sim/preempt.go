@@ -133,7 +133,7 @@ func (e *engine) leastHarmed(s *shape) *host {
 		}
 	}
 	// A series needs each host's harm to depend on that host alone.
-	if x.deficit == (room{}) && s.skew == nil && p.ranker == nil && len(p.borrowers) == 0 {
+	if x.deficit == (room{}) && s.skew == nil && !s.freesOtherHosts() {
 		x.series = e.lastPreemptions.join(query{shape: s, need: x.need, admitted: x.admitted})
 	}
 	// Each round admits one more band. A host found in an earlier one beats all that come later.
