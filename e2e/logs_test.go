@@ -51,7 +51,11 @@ func TestTextStaysTextInTheServersLog(t *testing.T) {
 
 	declined := must(http.NewRequest("GET", s.url+"/signin/sso/callback?"+url.Values{"state": {"s"}, "error": {unruly}}.Encode(), nil))
 	declined.AddCookie(&http.Cookie{Name: "headroom_sso", Value: "s:::"})
-	must(0, must(http.DefaultClient.Do(declined)).Body.Close())
+	response, err := http.DefaultClient.Do(declined)
+	if err != nil {
+		t.Fatal(err)
+	}
+	must(0, response.Body.Close())
 	awaitLine(t, log, func(line logLine) bool { return line.Error == unruly })
 }
 
