@@ -110,7 +110,7 @@ func TestUseFromARealPrometheus(t *testing.T) {
 		"pods":  {pods, prometheusPassword, nil, []string{"Matched 14 of 14 series", "web,shop,web,Deployment,2,2000,4096,,1000,1000,80,,cpu of web,network of web\n", ",2,,,,40%,", "\n6h,,0.5,0.5\n", "\n18h,,1,1\n"}},
 		"hosts": {"name\n", prometheusPassword, []string{"--by=host"}, []string{"use on n1,default,n1,yes,2,1600,4096,40%,cpu of use on n1", "\n6h,,0.5,"}},
 		"more than 11,000 steps": {pods, prometheusPassword, []string{"--step=5s", "--query", `cpu=label_replace(vector(time() % 86400 / 86400), "workload", "train", "", "")`},
-			[]string{"Matched 1 of 1 series", "every 5s", "\n6h,,0.2504,", "\n18h,,0.7506,"}},
+			[]string{"Matched 1 of 1 series", "every 5s", "\n6h,,0.2507,", "\n18h,,0.7507,"}}, // second 55 of that minute, over second 86,395
 		"a wrong query":    {pods, prometheusPassword, []string{"--query", "cpu=sum(("}, []string{"400 Bad Request", "parse error: unclosed left parenthesis"}},
 		"a wrong password": {pods, "wrong-horse", nil, []string{"answered 401 Unauthorized"}},
 		"an empty range":   {pods, prometheusPassword, []string{"--until=2024-01-01"}, []string{"there are no series"}},
