@@ -25,6 +25,7 @@ func (e *engine) conclude(workloads []WorkloadResult) *Result {
 	e.finishTasks()
 	e.endServices()
 	e.closeCensus(r)
+	r.Trail = e.closeTrail()
 	r.JobLog, r.Exposure, r.Margins, r.Tenancy = e.closeJobLog(), e.exposure(), e.concludeMargins(), e.tenancy
 
 	r.Summary = Summary{

@@ -24,7 +24,7 @@ type outcome struct {
 
 func replayByEngine(t failer, plan *planner.Plan) outcome {
 	t.Helper()
-	out := outcome{Result: *replay(t, plan, sim.Options{SkipRequests: true}), Waited: map[string]map[string]float64{}}
+	out := outcome{Result: *replay(t, plan, sim.Options{SkipRequests: true, Trail: true}), Waited: map[string]map[string]float64{}}
 	for _, w := range out.Workloads {
 		out.Waited[w.Name] = map[string]float64{}
 		var explained float64
@@ -62,9 +62,11 @@ func isLeftOutOfJSON(path gocmp.Path) bool {
 
 func mustMatchReference(t failer, plan *planner.Plan) {
 	t.Helper()
-	if diff := gocmp.Diff(replayByReference(plan), replayByEngine(t, plan), sameOutcome); diff != "" {
+	byEngine := replayByEngine(t, plan)
+	if diff := gocmp.Diff(replayByReference(plan), byEngine, sameOutcome); diff != "" {
 		t.Fatalf("the replays differ (-reference +engine):\n%s", diff)
 	}
+	mustLookAlongItsTrail(t, plan, &byEngine.Result)
 }
 
 func TestTheEngineAgreesWithTheReference(t *testing.T) {

@@ -111,7 +111,7 @@ func (m *meter) settle(host int, now float64) {
 		for source, felt := range x.felt {
 			m.BySource[source].add(felt, seconds)
 		}
-		if x.speed < m.LowSpeed || x.speed == m.LowSpeed && since < m.LowAt {
+		if x.speed < m.LowSpeed || x.speed == m.LowSpeed && (since < m.LowAt || since == m.LowAt && host < m.LowHost) {
 			m.LowSpeed, m.LowAt, m.LowHost = x.speed, since, host
 		}
 	}

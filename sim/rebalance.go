@@ -256,4 +256,5 @@ func (e *engine) migrate(id int32, from, to *host) {
 	e.leaveHost(id)
 	e.settleOn(id, to)
 	r.since, e.left[id] = started, left
+	e.noteArrival(id)
 }

@@ -25,6 +25,7 @@ type records struct {
 	probe            *WorkloadMoment
 	survey           *GPUSurvey
 	census           *ClusterCensus
+	trail            *Trail
 }
 
 type eviction struct {
@@ -76,7 +77,10 @@ func (e *engine) startRecords(options Options) {
 		e.census = &ClusterCensus{Census: *options.Census}
 	}
 	if options.Watch != nil {
-		e.startWatch(*options.Watch)
+		e.startWatch(*options.Watch, e.watchGrid())
+	}
+	if options.Trail {
+		e.startTrail()
 	}
 }
 

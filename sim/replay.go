@@ -26,6 +26,7 @@ type Options struct {
 	JobLog  string // the job whose runs to log
 	Margins bool
 	Tenancy bool
+	Trail   bool
 	OneCore bool // for one of many replays at once
 	// LogsFewJobs logs every job's runs instead of JobLog's, unless there are too many.
 	LogsFewJobs bool

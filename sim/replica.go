@@ -68,23 +68,34 @@ func (e *engine) become(id int32, state replicaState) {
 	if r.state = state; state == queued {
 		e.enqueue(id, s)
 	}
+	if e.trail != nil && state != running {
+		e.trail.add(e.now, step{replica: id, state: state})
+	}
 }
 
 // start runs a replica on a host, without any check.
 func (e *engine) start(id int32, h *host) {
 	e.become(id, running)
 	e.settleOn(id, h)
+	e.noteArrival(id)
 }
 
 // settleOn puts a running replica on a host.
 func (e *engine) settleOn(id int32, h *host) {
 	r := &e.replicas[id]
-	s := e.workloads[r.workload].shape
 	r.homeless, h.unmeasured = false, h.unmeasured|e.workloads[r.workload].Unmeasured
-	if s.traits.Shuns()&h.present() != 0 {
+	if e.workloads[r.workload].shape.traits.Shuns()&h.present() != 0 {
 		e.recordConflicts(r.workload, h)
 	}
-	if e.takeSeat(id, h); r.workLeft == 0 { // it finishes even where it gets no CPU
+	e.takeSeat(id, h)
+	e.settleIn(id, h)
+}
+
+// settleIn counts in a replica that has its seat.
+func (e *engine) settleIn(id int32, h *host) {
+	r := &e.replicas[id]
+	s := e.workloads[r.workload].shape
+	if r.workLeft == 0 { // it finishes even where it gets no CPU
 		h.stays[r.seat].finishAt = e.now
 	}
 	e.follow(id)
@@ -99,11 +110,18 @@ func (e *engine) settleOn(id int32, h *host) {
 // takeSeat makes a replica a resident of a host, and gives it its devices there.
 func (e *engine) takeSeat(id int32, h *host) {
 	r := &e.replicas[id]
-	r.host, r.seat, r.since, r.devices, r.slots = h.index, int32(len(h.residents)), e.now, 0, 0
+	r.since, r.devices, r.slots = e.now, 0, 0
 	if s := e.workloads[r.workload].shape; !s.remote || e.machineOf(id).gpuHost == nil {
 		r.devices = e.devicesFor(s, h)
 		r.slots = slotsFor(s, h, r.devices)
 	}
+	e.sit(id, h)
+}
+
+// sit makes a replica a resident of a host, with the devices that it has.
+func (e *engine) sit(id int32, h *host) {
+	r := &e.replicas[id]
+	r.host, r.seat = h.index, int32(len(h.residents))
 	h.residents, h.stays = append(h.residents, resident{workload: r.workload, demand: e.workloads[r.workload].demand, replica: id}), append(h.stays, stay{finishAt: never, devices: r.devices})
 }
 

@@ -31,6 +31,7 @@ type Result struct {
 	JobLog   JobLog    `json:"-"` // likewise
 	Margins  []Margin  `json:"-"` // likewise, by pool
 	Tenancy  Tenancy   `json:"-"` // likewise
+	Trail    *Trail    `json:"-"` // likewise, unless there are tasks in VMs or remote GPUs
 	Exposure *Exposure `json:"-"` // of the probed workload
 }
 

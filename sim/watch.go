@@ -70,11 +70,14 @@ type WorkloadMoment struct {
 	NoFit       *NoFit
 }
 
-func (e *engine) startWatch(watch Watch) {
-	grid := roundGrid(e.plan.Settings.Horizon, 750)
+func (e *engine) watchGrid() Grid {
 	if e.detail != nil {
-		grid = e.detail.Grid
+		return e.detail.Grid
 	}
+	return roundGrid(e.plan.Settings.Horizon, 750)
+}
+
+func (e *engine) startWatch(watch Watch, grid Grid) {
 	e.watch = &HostWatch{Watch: watch, Grid: grid, Levels: newLevels(grid, e.hosts[watch.Host].row.Capacity, e.hosts[watch.Host].reclaimer != nil)}
 }
 
