@@ -10,7 +10,7 @@ import (
 
 // conclude plays the horizon, at which only finishes and ends happen, and writes the result.
 func (e *engine) conclude(workloads []WorkloadResult) *Result {
-	r := &Result{Plan: e.plan, Detail: e.detail, Watch: e.watch, Probe: e.probe, Survey: e.survey, Workloads: workloads}
+	r := &Result{Plan: e.plan, Detail: e.detail, Looks: Looks{Watch: e.watch, Probe: e.probe, Survey: e.survey}, Workloads: workloads}
 	r.Services = []requests.Service{}
 	e.explainWaiters(r.Workloads)
 

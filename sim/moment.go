@@ -27,5 +27,5 @@ func ReplayToMoment(ctx context.Context, plan *planner.Plan, options Options) (*
 	if at > e.horizon-instant {
 		e.conclude(make([]WorkloadResult, len(e.workloads))) // a census there follows what finishes there
 	}
-	return &Result{Plan: plan, Survey: e.survey, Census: e.census}, nil
+	return &Result{Plan: plan, Looks: Looks{Survey: e.survey, Census: e.census}}, nil
 }

@@ -101,6 +101,7 @@ func TestTheEngineAgreesWithTheReferenceOnOptionsTogether(t *testing.T) {
 
 // The engine tells racks apart by 64 bits, so more than that share some.
 func TestTheEngineAgreesWithTheReferenceOnSpreadOverManyRacks(t *testing.T) {
+	sim.ExactFragmentationUpTo(t, planner.MaxReplicas)
 	racks := family{name: "racks", weight: 10, hostRows: 1, hostCounts: "1", workloads: [2]int{2, 4}, replicas: "60 150 200"}
 	forPlans(t, racks, func(t *rapid.T, d draft) {
 		for i := range 90 {

@@ -86,6 +86,18 @@ func TestBubbleUpTakesTheLoosestFitAndParagonTheTightest(t *testing.T) {
 	}
 }
 
+func TestThreeThirdsOfAPressureTieWithTheWhole(t *testing.T) {
+	for _, policy := range []string{"cooper", "paragon"} {
+		for thirdsOn, wholeOn := range map[string]string{"h-1": "h-2", "h-2": "h-1"} {
+			mustRunOn(t, colocated(policy, 2,
+				row{"name": "thirds", "replicas": "3", "cpu_usage": "300%", "membw_gbps": "2", "host": thirdsOn + "|" + thirdsOn + "|" + thirdsOn},
+				row{"name": "whole", "membw_gbps": "2", "host": wholeOn},
+				row{"name": "newcomer", "start": "10"},
+			), "newcomer", "h-1")
+		}
+	}
+}
+
 func TestCooperLeavesNoPairThatWouldRatherBeTogether(t *testing.T) {
 	// The rows are in the opposite order to the draws, so that taking turns by row would be unstable.
 	var workloads []row

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"headroom/planner"
+	"headroom/sim"
 	"headroom/sim/pack"
 )
 
@@ -34,6 +35,7 @@ func (d draft) withMixedCards() draft {
 }
 
 func TestPackingPoliciesAgreeWithTheReference(t *testing.T) {
+	sim.ExactFragmentationUpTo(t, planner.MaxReplicas)
 	assorted := slices.Clone(families[:3])
 	for i := range assorted {
 		assorted[i].weight /= 20

@@ -21,18 +21,24 @@ type Result struct {
 
 	LatencyGrid Grid `json:"-"` // of the services' points
 
-	Plan   *planner.Plan   `json:"-"`
-	Detail *Detail         `json:"-"` // if the options asked for it
-	Watch  *HostWatch      `json:"-"` // likewise
-	Probe  *WorkloadMoment `json:"-"` // likewise
-	Survey *GPUSurvey      `json:"-"` // likewise
-	Census *ClusterCensus  `json:"-"` // likewise
+	Plan *planner.Plan `json:"-"`
 
-	JobLog   JobLog    `json:"-"` // likewise
-	Margins  []Margin  `json:"-"` // likewise, by pool
-	Tenancy  Tenancy   `json:"-"` // likewise
-	Trail    *Trail    `json:"-"` // likewise, unless there are tasks in VMs or remote GPUs
-	Exposure *Exposure `json:"-"` // of the probed workload
+	// These are set if the options asked for them.
+	Looks   `json:"-"`
+	Detail  *Detail  `json:"-"`
+	Margins []Margin `json:"-"` // by pool
+	Tenancy Tenancy  `json:"-"`
+	Trail   *Trail   `json:"-"` // but not where tasks run in VMs, or GPUs are borrowed
+}
+
+// Looks is the close looks at one thing each.
+type Looks struct {
+	Watch    *HostWatch
+	Probe    *WorkloadMoment
+	Exposure *Exposure // of the probed workload
+	Survey   *GPUSurvey
+	Census   *ClusterCensus
+	JobLog   JobLog
 }
 
 // Summary holds the figures of the whole plan.

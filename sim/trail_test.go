@@ -15,17 +15,6 @@ import (
 	"headroom/sim"
 )
 
-// looks is what a trail and a whole replay must agree on.
-type looks struct {
-	Watch    *sim.HostWatch
-	Probe    *sim.WorkloadMoment
-	Survey   *sim.GPUSurvey
-	Census   *sim.ClusterCensus
-	Exposure *sim.Exposure
-}
-
-func looksIn(r *sim.Result) looks { return looks{r.Watch, r.Probe, r.Survey, r.Census, r.Exposure} }
-
 var sameLooks = gocmp.Options{
 	gocmp.Comparer(func(a, b float64) bool { return a == b || near(a, b) || math.IsNaN(a) && math.IsNaN(b) }),
 	gocmp.Comparer(func(a, b *planner.Workload) bool { return a == b }),
@@ -64,11 +53,11 @@ func mustLookAlongItsTrail(t failer, plan *planner.Plan, first *sim.Result) {
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
-	whole := looksIn(replay(t, plan, options))
-	if reflect.DeepEqual(whole, looksIn(along)) {
+	whole := replay(t, plan, options).Looks
+	if reflect.DeepEqual(whole, along.Looks) {
 		return
 	}
-	if diff := gocmp.Diff(whole, looksIn(along), sameLooks); diff != "" {
+	if diff := gocmp.Diff(whole, along.Looks, sameLooks); diff != "" {
 		t.Fatalf("the looks at host %d and workload %d at %v differ (-whole replay +trail):\n%s", host, workload, at, diff)
 	}
 }

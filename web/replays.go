@@ -107,14 +107,15 @@ func (w waiter) addCloseLook(b *bench, job runner.Job, results *views.Results) (
 	return err
 }
 
-// look replays a finished result again, unless it has the job's look already.
+// look adds a job's close look to a finished result, unless that has it already.
 func (w waiter) look(finished *report.Report, job runner.Job) (*report.Report, error) {
 	if foreseen(finished.Result, job) {
 		return finished, nil
 	}
+	job.Trail = finished.Trail
 	seen, err := w.replay(job)
-	if err == nil && job.EndsAtMoment() {
-		seen = finished.WithMoment(seen)
+	if err != nil {
+		return nil, err
 	}
-	return seen, err
+	return finished.WithLooks(seen), nil
 }

@@ -60,12 +60,15 @@ func (paragon) Ceiling(h *Host) Score {
 }
 
 func tightness(h *Host, bears float64) Score {
-	const coarse = 1 << 14 // bears carries the leeway of a tolerance, divided by a slope
 	if math.IsInf(bears, 1) {
-		return Score{h.Row.Speed, -math.MaxFloat64, h.Pressure.Total()}
+		return Score{h.Row.Speed, -math.MaxFloat64, settledDraw(h.Pressure.Total())}
 	}
-	return Score{h.Row.Speed, settled((h.Pressure.Total() - bears) / coarse), h.Pressure.Total()}
+	return Score{h.Row.Speed, settledDraw(h.Pressure.Total() - bears), settledDraw(h.Pressure.Total())}
 }
+
+// settledDraw is coarser than settled. A pressure sums the rounding of many draws, and what a host
+// bears carries the leeway of a tolerance, divided by a slope.
+func settledDraw(gbps float64) float64 { return settled(gbps / (1 << 14)) }
 
 // cooper makes a stable matching between an instant's waiters and the co-runners on each host, in
 // rounds in which a host takes one. Everyone prefers a co-runner that draws less, so deferred
@@ -73,7 +76,7 @@ func tightness(h *Host, bears float64) Score {
 type cooper struct{ careful }
 
 func (cooper) Score(h *Host, r *Replica) Score {
-	return Score{-float64(h.Arrivals), -ownLoss(h, r), -h.Pressure.Total()}
+	return Score{-float64(h.Arrivals), -ownLoss(h, r), -settledDraw(h.Pressure.Total())}
 }
 
 func (c cooper) Ceiling(h *Host) Score { return c.Score(h, nobody) }

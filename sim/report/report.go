@@ -34,10 +34,10 @@ func New(result *sim.Result) *Report {
 	return r
 }
 
-// WithMoment returns the report with the survey and census of another replay of its plan.
-func (r *Report) WithMoment(other *Report) *Report {
+// WithLooks returns the report with the close looks of another of its plan, in place of its own.
+func (r *Report) WithLooks(other *Report) *Report {
 	joined, result := *r, *r.Result
-	result.Survey, result.Census, joined.Result = other.Survey, other.Census, &result
+	result.Looks, joined.Result = other.Looks, &result
 	return &joined
 }
 

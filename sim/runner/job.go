@@ -2,6 +2,7 @@ package runner
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 
 	"headroom/planner"
@@ -17,6 +18,8 @@ type Job struct {
 	Survey  *sim.Survey
 	Census  *sim.Census
 	JobLog  string
+	// Trail, if set, is that of the finished replay. The first four looks are then taken along it.
+	Trail *sim.Trail
 	// Incidental makes those looks a by-product: a result without them will do, if it is kept or on its way.
 	Incidental bool
 	// Allowance, if set, pays for the replay unless its result is already kept or on its way.
@@ -44,13 +47,33 @@ func (j Job) looksClosely() bool {
 	return !j.Incidental && (j.Watch != nil || j.Probe != nil || j.Survey != nil || j.Census != nil || j.JobLog != "")
 }
 
-// EndsAtMoment reports whether the job's result has only its Survey or Census, to be added to the whole result.
-func (j Job) EndsAtMoment() bool { return !j.Incidental && (j.Survey != nil || j.Census != nil) }
+// plan is the job's book with its changes made, and checked.
+func (j Job) plan(check func(planner.Book) (*planner.Plan, error)) (*planner.Plan, error) {
+	if j.Trail != nil {
+		return j.Trail.Plan, nil
+	}
+	book, err := j.Book.Apply(j.Changes)
+	if err != nil {
+		return nil, err
+	}
+	return check(book)
+}
+
+// play does no more than the job needs. The result of a close look may have nothing but that.
+func (j Job) play(ctx context.Context, plan *planner.Plan, options sim.Options) (*sim.Result, error) {
+	switch {
+	case j.Trail != nil && j.JobLog == "":
+		return j.Trail.Look(ctx, options)
+	case j.looksClosely() && (j.Survey != nil || j.Census != nil):
+		return sim.ReplayToMoment(ctx, plan, options)
+	}
+	return sim.Replay(ctx, plan, options)
+}
 
 func (j Job) options() sim.Options {
 	o := sim.Options{Detail: !j.brief, JobLog: j.JobLog, Watch: j.Watch, Probe: j.Probe, Survey: j.Survey, Census: j.Census, SkipRequests: j.looksClosely()}
-	if !j.brief && !j.looksClosely() { // these cost little, and spare the Cluster tab and jobs' pages a second replay
-		o.Census, o.LogsFewJobs = cmp.Or(o.Census, &sim.Census{}), true
+	if !j.brief && !j.looksClosely() { // these cost little, and spare the closer pages a second replay
+		o.Census, o.LogsFewJobs, o.Trail = cmp.Or(o.Census, &sim.Census{}), true, true
 	}
 	return o
 }

@@ -50,7 +50,7 @@ func liveHeap() int64 {
 
 // bytesOf estimates what a replay holds, apart from its plan.
 func bytesOf(so *sim.Interim) int64 {
-	return 100*int64(so.Plan.Replicas) + 700*int64(len(so.Plan.Workloads)) + 2000*int64(so.Plan.Hosts) + 100*int64(so.Evictions+so.Moves)
+	return 140*int64(so.Plan.Replicas) + 700*int64(len(so.Plan.Workloads)) + 2000*int64(so.Plan.Hosts) + 140*int64(so.Evictions+so.Moves)
 }
 
 const tooLargeWords = "the replay needs more memory than this server can give it"

@@ -63,7 +63,7 @@ func (kept *results) count(r *report.Report, times int) {
 	d := cmp.Or(r.Detail, &sim.Detail{})
 	bytes := 1000*len(r.Workloads) + 160*len(r.Evictions) + 96*len(r.Moves) + 16*r.Summary.Replicas + len(d.Hosts)*(600+8*d.HeatGrid.Len) +
 		d.Grid.Len*(200*len(d.Pools)+32*len(d.Quotas)+32) + 4*d.HeatGrid.Len*len(d.BudgetSpent)
-	if bytes += 104 * len(r.Steps); r.Survey != nil {
+	if bytes += 104*len(r.Steps) + r.Trail.Bytes(); r.Survey != nil {
 		for _, h := range r.Survey.Hosts {
 			bytes += 300 * len(h.Devices)
 		}

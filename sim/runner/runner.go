@@ -290,11 +290,7 @@ func (r *Runner) replay(ctx context.Context, job Job, run *replay) (_ *report.Re
 		return nil, err
 	}
 	defer place.leave()
-	book, err := job.Book.Apply(job.Changes)
-	if err != nil {
-		return nil, err
-	}
-	plan, err := r.Plan(book)
+	plan, err := job.plan(r.Plan)
 	if err != nil {
 		return nil, err
 	}
@@ -320,11 +316,7 @@ func (r *Runner) replay(ctx context.Context, job Job, run *replay) (_ *report.Re
 			lastInterim = time.Now()
 		}
 	}
-	replay := sim.Replay
-	if job.EndsAtMoment() {
-		replay = sim.ReplayToMoment
-	}
-	result, err := replay(ctx, plan, options)
+	result, err := job.play(ctx, plan, options)
 	if err != nil {
 		return nil, err
 	}
