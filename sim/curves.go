@@ -116,7 +116,12 @@ func (e *engine) changeCurves() {
 		index := e.nextPoints.first()
 		a := &e.axes[index]
 		point := a.point
-		e.nextPoints.set(index, a.advance())
+		next := a.advance()
+		for e.reached(next) { // a look along a trail leaps over most points
+			point = a.point
+			next = a.advance()
+		}
+		e.nextPoints.set(index, next)
 		e.setLevel(a.first.slot, a.first.values[point])
 		for i, value := range a.othersAt(point) {
 			e.setLevel(a.others[i].slot, value)

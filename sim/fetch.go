@@ -83,13 +83,13 @@ const itemsWorthClaiming = 20_000
 // claimAhead makes a slice that is wanted later. The first write to each page of fresh memory costs
 // more than filling it, so for a large one that is done meanwhile, on another core.
 func claimAhead[T any](count int) func() []T {
-	claim := sync.OnceValue(func() []T {
+	claim := func() []T {
 		items := bulk.Make[T](count)
 		clear(items)
 		return items
-	})
-	if count >= itemsWorthClaiming {
-		go claim()
 	}
-	return claim
+	if count < itemsWorthClaiming {
+		return sync.OnceValue(claim)
+	}
+	return meanwhile(claim)
 }

@@ -3,6 +3,7 @@ package sim
 import (
 	"fmt"
 	"runtime/debug"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -138,4 +139,14 @@ func (e *engine) drain(s *sweep, own int) {
 	if done > 0 && s.left.Add(-int64(done)) == 0 {
 		s.over <- struct{}{}
 	}
+}
+
+// meanwhile starts work on another core, and returns a wait for its result.
+func meanwhile[T any](work func() T) func() T {
+	result := sync.OnceValue(work)
+	go func() {
+		defer func() { _ = recover() }() // the wait panics again, where a caller can recover
+		result()
+	}()
+	return result
 }

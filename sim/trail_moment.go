@@ -17,9 +17,13 @@ func (t *Trail) Look(ctx context.Context, options Options) (*Result, error) {
 		r.Watch = t.watch(ctx, *options.Watch, options.Progress)
 	}
 	if p := options.Probe; p != nil {
-		e := t.standAt(ctx, p.At, before(p.At))
-		e.shareHosts()
-		r.Probe, r.Exposure = new(e.inspectWorkload(*p)), t.exposure(ctx, p, options.Progress)
+		moment := meanwhile(func() *WorkloadMoment {
+			e := t.standAt(ctx, p.At, before(p.At))
+			e.shareHosts()
+			return new(e.inspectWorkload(*p))
+		})
+		r.Exposure = t.exposure(ctx, p, options.Progress)
+		r.Probe = moment()
 	}
 	if s := options.Survey; s != nil {
 		e := t.standAt(ctx, s.At, before(s.At))

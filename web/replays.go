@@ -32,7 +32,7 @@ func (s *Server) waiter(c echo.Context, asker string, toEnd bool) waiter {
 // opened soon shows what it has. One that is being redrawn holds on, so as not to flicker under a drag.
 func (w waiter) forMore() waiter {
 	if w.patience != planner.Never && (!isFragment(w) || w.Request().Header.Get("Headroom-Opening") == "true") {
-		w.patience /= 8
+		w.patience /= 4 // which is enough for most looks along a trail
 	}
 	return w
 }
