@@ -25,6 +25,7 @@ type worker struct {
 	spells                   []spell     // that have ended, and are not yet in their hosts' blames
 	reshared                 []int32     // services that answer calls, for the script likewise
 	greedy                   int         // 1 + the seat that asks for all the CPU that it may; 0 for none
+	divisions                []division  // by a hash of what they depend on
 	spare                    *worker     // for trying that
 	fetched                  byte        // keeps the compiler from dropping the reads of [engine.fetch]
 	awake                    atomic.Bool

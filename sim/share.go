@@ -62,7 +62,7 @@ func (e *engine) share(h *host, w *worker) {
 	e.accrue(h)
 	if e.changedHosts.marks[h.index] == light && h.lodgers == nil {
 		h.flow.set(planner.Memory, float64(h.memoryUse))
-	} else if !e.shareRoomy(h, w) {
+	} else if !e.shareRoomy(h, w) && !e.shareAlike(h, w) {
 		e.divide(h, w)
 		h.wasScarce = w.scarce
 		if e.setSpeeds(h, w); h.answerers > 0 {
