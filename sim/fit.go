@@ -185,6 +185,8 @@ func (e *engine) explainNoFit(s *shape) *NoFit {
 		counted := m.failed
 		if excluded := m.failed & excluding; excluded != 0 {
 			counted = excluded & -excluded
+		} else if len(h.devices) == 0 && m.failed&lacksGPU != 0 && !s.remote { // more CPU or memory would not help it
+			counted = lacksGPU
 		}
 		for rest := uint32(counted); rest != 0; rest &= rest - 1 {
 			counts[bits.TrailingZeros32(rest)]++
