@@ -56,6 +56,11 @@ func (p Policy) String() string {
 // PacksGPUs reports whether the policy is one of those made for GPUs, which choose the device too.
 func (p Policy) PacksGPUs() bool { return DotProduct <= p && p <= LeastStranded }
 
+// Scatters reports whether the policy deals all work out over the hosts, and so leaves few of them empty.
+func (p Policy) Scatters() bool {
+	return p == RoundRobin || p == LeastAllocated || p == Random || p == LeastLoaded
+}
+
 // Policies lists every policy that has a name.
 func Policies() []Policy {
 	all := make([]Policy, len(policyColumn.Choices))

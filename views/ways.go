@@ -21,24 +21,27 @@ func (p QuestionsPage) waysOn() (ways []way) {
 	if gist.Unpriced {
 		ways = append(ways, way{label: "Set the prices", to: p.Address.On(Prices)})
 	}
-	if gist.Obstacle == nil {
-		return ways
-	}
-	again := func(label string, change planner.Change) {
-		changes := append(slices.Clip(p.Address.Changes), change.String())
-		if !slices.Contains(p.Address.Changes, change.String()) && len(changes) <= MaxChanges {
+	again := func(label string, more ...string) {
+		changes := slices.Concat(p.Address.Changes, more)
+		if !slices.Contains(p.Address.Changes, more[0]) && len(changes) <= MaxChanges {
 			ways = append(ways, way{label, p.Address.onRevision(p.Revision, changes), true})
 		}
 	}
+	if len(gist.Packing) > 0 {
+		again("Ask again with hosts packed", gist.Packing...)
+	}
+	if gist.Obstacle == nil {
+		return ways
+	}
 	if i := slices.IndexFunc(p.Plan.Workloads, func(w planner.Workload) bool { return w.Name == gist.Obstacle.Workload }); i >= 0 && !p.Plan.Workloads[i].PerHost {
 		w := &p.Plan.Workloads[i]
-		again("Ask again without "+w.Name, planner.SetCell(planner.Workloads, "replicas", "0", w.Name))
+		again("Ask again without "+w.Name, planner.SetCell(planner.Workloads, "replicas", "0", w.Name).String())
 	}
 	if gist.Obstacle.Rule == report.Tolerate {
-		again("Ask again with no loss to survive", planner.Change{Op: planner.Set, Schema: planner.Pools, Rows: "*", Column: "tolerate", Value: planner.NoSpread.Loss()})
+		again("Ask again with no loss to survive", planner.Change{Op: planner.Set, Schema: planner.Pools, Rows: "*", Column: "tolerate", Value: planner.NoSpread.Loss()}.String())
 	}
 	if gist.Obstacle.Limit == report.Quota {
-		again("Ask again with no quotas", planner.Change{Op: planner.RemoveRow, Schema: planner.Quotas, Rows: "*"})
+		again("Ask again with no quotas", planner.Change{Op: planner.RemoveRow, Schema: planner.Quotas, Rows: "*"}.String())
 	} else if p.Shown.Name != "buy" {
 		ways = append(ways, way{label: "Find what to buy", to: p.Address.With("ask", "buy")})
 	}

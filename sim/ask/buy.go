@@ -121,6 +121,9 @@ func (b *buying) forPool(ctx context.Context, q *inquiry, pool int, others []str
 	if answer.Retire, err = q.retire(ctx, retiring{pool: pool, base: s.changes(s.best), keep: bought, spare: s.spare()}); err != nil || len(answer.Buy) == 0 {
 		return answer, err
 	}
+	if answer.Packed, err = s.packed(ctx); err != nil {
+		return answer, err
+	}
 	// Each month buys part of the last month's hosts, so the schedule costs no more than buying them at once.
 	owned := make(basket, len(s.models))
 	for month := 1; month <= b.months; month++ {
@@ -141,4 +144,21 @@ func (b *buying) forPool(ctx context.Context, q *inquiry, pool int, others []str
 		owned = needed
 	}
 	return answer, nil
+}
+
+// packed searches for the part of a purchase that would do if the pool filled its hosts in turn. Scattered small
+// replicas can keep large ones out of any number of hosts, and a policy costs less than those. It is nil if that saves little.
+func (s *shopping) packed(ctx context.Context) (*report.Packed, error) {
+	p := &s.plan.Pools[s.pool]
+	if !p.Policy.Scatters() {
+		return nil, nil
+	}
+	change := planner.SetCell(planner.Pools, "policy", planner.MostAllocated.String(), p.Name).String()
+	part := newShopping(s.inquiry, s.pool, append(slices.Clip(s.base), change))
+	part.most, part.allowed = s.best, max(6, s.allowed/10)
+	part.budget = part.allowed
+	if err := part.findCheapest(ctx); err != nil || part.best == nil || part.price(part.best) > 0.9*s.price(s.best) {
+		return nil, err
+	}
+	return &report.Packed{InPlaceOf: p.Policy.String(), Change: change, Buy: part.counts(part.best)}, nil
 }

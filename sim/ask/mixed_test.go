@@ -1,6 +1,7 @@
 package ask_test
 
 import (
+	"strings"
 	"testing"
 
 	"headroom/sim/report"
@@ -26,6 +27,21 @@ func TestBuyReplaysOnlyPurchasesThatGiveEachServiceItsOwnHosts(t *testing.T) {
 	answer := answerTo[*report.Buy](t, plan, "buy")
 	if p := answer.Pools[0]; *answer.Price != 10300 || !p.Cheapest || p.Models != 3 || answer.Replays > 40 {
 		t.Errorf("%s That took %d replays of %d models.", answer.Sentence, answer.Replays, p.Models)
+	}
+}
+
+func TestBuySaysWhenPackingWouldSaveHosts(t *testing.T) {
+	// Dealt out, the 4 small replicas spoil 4 hosts, and the large one needs a fifth. Packed, they fill one.
+	for policy, want := range map[string]struct {
+		price float64
+		note  string
+	}{"least-allocated": {400, "under the policy most-allocated in place of least-allocated, it would need only 1 host, for 100."}, "most-allocated": {100, ""}} {
+		plan := planOf(t, "hosts: name,count,cpu_millicore,memory_mib,gpus,price; h,1,10000,1024,4,100", pool("tolerate=none policy="+policy),
+			"workloads: name,replicas,cpu_millicore,gpus; small,4,1000,1; large,1,1000,4")
+		answer := answerTo[*report.Buy](t, plan, "buy")
+		if notes := strings.Join(answer.Notes, " "); *answer.Price != want.price || !strings.Contains(notes, want.note) || (want.note == "") != (answer.Packing == nil) {
+			t.Errorf("under %s: %s %s", policy, answer.Sentence, notes)
+		}
 	}
 }
 

@@ -33,6 +33,7 @@ type Common struct {
 	Replays  int      `json:"replays"`
 	Obstacle *Bound   `json:"in_the_way,omitempty" doc:"What cuts it short: a pool that is not safe as it is or cannot be made so, or a quota."`
 	Unpriced bool     `json:"unpriced,omitempty" doc:"It would say more if the hosts had prices."`
+	Packing  []string `json:"packing,omitempty" doc:"Changes of policy under which fewer hosts would do."`
 }
 
 // Gist returns the common part.

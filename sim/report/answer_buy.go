@@ -35,8 +35,16 @@ type PoolBuy struct {
 	Bound    *Bound      `json:"bound" doc:"Why it is not safe without them."`
 	Obstacle *Bound      `json:"obstacle" doc:"Why it is not safe even with plenty."`
 	Retire   Retirement  `json:"retire"`
+	Packed   *Packed     `json:"packed,omitempty" doc:"Given if that saves a tenth or more."`
 	Schedule []Order     `json:"-"`
 	Losses   Losses      `json:"losses"`
+}
+
+// Packed is the smaller purchase that would do under the policy most-allocated.
+type Packed struct {
+	InPlaceOf string      `json:"in_place_of"`
+	Change    string      `json:"change"`
+	Buy       []HostCount `json:"buy"`
 }
 
 // Order is the hosts that one pool needs by the start of a month, to be safe to its end.
@@ -101,6 +109,7 @@ func (b *Buy) Conclude() *Buy {
 		b.Status, b.Sentence = Good, fmt.Sprintf("Nothing needs to be bought to be safe%s.", ahead)
 	} else {
 		b.Status, b.Sentence = Tight, fmt.Sprintf("Buy %s for %s to be safe%s: %s.", Count(total.Hosts, "host"), Money(total.Price), ahead, someOf(byType(b.Buy)))
+		b.notePacking()
 		b.noteSearch()
 	}
 	if retired.Hosts > 0 {
@@ -135,6 +144,20 @@ func (b *Buy) noteGrowth() {
 	}
 	b.noteFits(fits, b.Lacking, "Some pools are taken not to grow")
 	b.Note("It buys for the middle of each range, and takes no pool to shrink. To cover the top, give that as the growth.")
+}
+
+func (b *Buy) notePacking() {
+	for _, p := range b.Pools {
+		if p.Packed == nil {
+			continue
+		}
+		less, enough := sumOf(p.Packed.Buy), "no new host"
+		if less.Hosts > 0 {
+			enough = fmt.Sprintf("only %s, for %s", Count(less.Hosts, "host"), Money(less.Price))
+		}
+		b.Note("If pool %s packed its hosts, under the policy %s in place of %s, it would need %s.", p.Name, planner.MostAllocated, p.Packed.InPlaceOf, enough)
+		b.Packing = append(b.Packing, p.Packed.Change)
+	}
 }
 
 func (b *Buy) noteSearch() {
