@@ -8,6 +8,7 @@ import (
 
 	"headroom/planner"
 	"headroom/planner/csvio"
+	"headroom/planner/importer/usage"
 	"headroom/planner/live"
 	"headroom/planner/live/prometheus"
 )
@@ -15,7 +16,7 @@ import (
 type prometheusFlags struct {
 	Range string   `default:"7d" help:"How much time to ask for."`
 	Until string   `placeholder:"DATE" help:"The end of that time, in UTC unless it names a zone. Default: now."`
-	Step  string   `placeholder:"SPAN" help:"The time between samples. Default: 5m, or longer beyond 5,000 pods."`
+	Step  string   `placeholder:"SPAN" help:"The time between samples. Default: 5m, or longer for many pods or a long range."`
 	By    string   `default:"auto" enum:"auto,pod,host" help:"Whose use to ask for: pod, host, or auto for pods if the server has any."`
 	Query []string `sep:"none" placeholder:"KIND=PROMQL" help:"In place of the default queries: cpu in cores, memory in bytes, network in bytes a second, or gpu in percent."`
 }
@@ -25,7 +26,7 @@ func fetchPrometheus(ctx context.Context, client *live.Client, c importCommand, 
 	if err != nil {
 		return nil, err
 	}
-	request.Progress = progress.say
+	request.Means, request.Progress = usage.WantsMeans(answersIn(c.Plugins)), progress.say
 	return prometheus.Fetch(ctx, client, request)
 }
 

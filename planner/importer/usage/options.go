@@ -54,6 +54,11 @@ var settings = []source.Setting[Settings]{
 	ZoneSetting(func(s *Settings) **time.Location { return &s.Zone }),
 }
 
+// WantsMeans reports whether the answers ask for means in place of peaks.
+func WantsMeans(answers source.Answers) bool {
+	return source.Settle(settings, answers, &source.Reading{}).means
+}
+
 // ZoneSetting declares the time-zone option.
 func ZoneSetting[S any](at func(*S) **time.Location) source.Setting[S] {
 	return source.Declare(source.Option{Name: "time-zone", Title: "Time zone", Blank: "that of the plan's start, or UTC",
@@ -72,7 +77,6 @@ func parseZone(answer string) (*time.Location, error) {
 	return zone, nil
 }
 
-// either reads one of two words, and reports whether it is the second.
 func parseStep(answer string) (time.Duration, error) {
 	step, err := planner.ParseSpan(answer)
 	if err != nil || step < time.Second || step > planner.Day {

@@ -34,7 +34,6 @@ var options = []source.Setting[settings]{
 	source.TiersSetting([]string{"queue", "user", "type"}, func(s *settings) *source.Tiers { return &s.tiers }),
 }
 
-// either reads one of two words, and reports whether it is the second.
 // WantsHistory reports whether the answers ask for finished apps.
 func WantsHistory(answers source.Answers) bool {
 	return source.Settle(options, answers, &source.Reading{}).history

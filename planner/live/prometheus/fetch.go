@@ -40,6 +40,7 @@ type Request struct {
 	End      time.Time
 	Range    time.Duration
 	Step     time.Duration // whole seconds; 0 is five minutes, or longer for a large cluster
+	Means    bool          // a long step gives its mean use, and not that of its busiest five minutes
 	By       By
 	Queries  [planner.KindCount]string // if any is given, only those are asked
 	Progress func(what string, done, total int64)
@@ -81,15 +82,16 @@ func (f *fetch) queries(pods int) (queries []query) {
 			queries = append(queries, query{names[k], text})
 		}
 	}
-	switch _, whole := windows(f.Step); {
+	s := sampling{f.Step, f.Means}
+	switch {
 	case queries != nil:
 		return queries
 	case f.By == ByHost:
-		return append(hostQueries(f.Step), gpuQuery("", whole))
+		return append(s.hostQueries(), s.gpuQuery(""))
 	case f.By == ByPod || pods > 0:
-		return podQueries(f.Step)
+		return s.podQueries()
 	}
-	return append(podQueries(f.Step), hostQueries(f.Step)...)
+	return append(s.podQueries(), s.hostQueries()...)
 }
 
 func stepFor(pods int, span time.Duration) (step time.Duration) {
