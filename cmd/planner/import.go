@@ -75,6 +75,9 @@ func (c importCommand) Run(ctx context.Context) error {
 		}
 		return err
 	}
+	if err := c.Again.checkSameCluster(imported.Update); err != nil {
+		return err
+	}
 	// Once the files are rewritten, planner check can no longer tell what was left out of them.
 	warnOfAll(slices.Concat(ofBase, imported.FileWarnings()))
 	warn(imported.Plan.Warnings)

@@ -42,6 +42,15 @@ func readSources(plan string) (importer.Sources, error) {
 	return sources, nil
 }
 
+// checkSameCluster stands in for the page's review, as a plan on disk has no revision to go back to.
+func (f againFlags) checkSameCluster(update importer.Update) error {
+	if update.Displaced == "" || f.Source != "" || f.DryRun {
+		return nil
+	}
+	return usagef("this would replace all that came from %[1]q, which has hosts of the same names but in other pools. "+
+		"If it is another cluster, give it a plan of its own. If it is the same, give the --pool that it had, or --source %[1]q to move it", update.Displaced)
+}
+
 // tell says what an import does to a plan. Clashes and rows that go are always listed in full, as
 // nothing else keeps them.
 func (f againFlags) tell(base planner.Book, imported *importer.Imported) {

@@ -98,3 +98,41 @@ func TestAWorkbookIsCopiedBeforeItsFormulasGo(t *testing.T) {
 		t.Errorf("the copy has %q, %v", formula, err)
 	}
 }
+
+func TestAClusterWithANodeOfTheSameNameDoesNotReplaceAnotherUnasked(t *testing.T) {
+	t.Chdir(t.TempDir())
+	imports := func(nodes []string, flags ...string) (code int, hosts string) {
+		var dump []byte
+		for _, name := range nodes {
+			dump = fmt.Appendf(dump, `{"kind": "Node", "metadata": {"name": %q}, "status": {"allocatable": {"cpu": "8", "memory": "32Gi"}}}`, name)
+		}
+		if err := os.WriteFile("dump.json", dump, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		code = run(t.Context(), append([]string{"import", "kubernetes", "dump.json", "-o", "plan"}, flags...))
+		opened, err := openPlan("plan")
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, h := range opened.Plan.HostRows {
+			hosts += h.Name
+		}
+		return code, hosts
+	}
+	for _, step := range []struct {
+		nodes, flags []string
+		code         int
+		hosts        string
+	}{
+		{[]string{"a", "b"}, []string{"--pool=west"}, 0, "ab"},
+		{[]string{"a", "z"}, []string{"--pool=east"}, exitBadInput, "ab"},
+		{[]string{"a", "z"}, []string{"--pool=east", "--dry-run"}, 0, "ab"},
+		{[]string{"a", "c"}, []string{"--pool=west"}, 0, "ac"},
+		{[]string{"a", "z"}, []string{"--pool=east", "--source=kubernetes"}, 0, "az"},
+		{[]string{"n"}, []string{"--pool=north"}, 0, "azn"},
+	} {
+		if code, hosts := imports(step.nodes, step.flags...); code != step.code || hosts != step.hosts {
+			t.Fatalf("%+v exits with %d, and leaves the hosts %s", step, code, hosts)
+		}
+	}
+}

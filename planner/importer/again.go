@@ -28,6 +28,8 @@ type Update struct {
 	From   []string // the sources whose last import was compared with; none for a first import
 	Edits  []planner.OwnEdit
 	Amends bool // the format only fills in the plan's own rows
+	// Displaced names one of From that had none of the dump's pools, and so may be another cluster.
+	Displaced string
 }
 
 // arrivals describes what was read as sources. Each table of a spreadsheet is one.
@@ -106,6 +108,9 @@ func (f *Format) update(base planner.Book, r *reading, again Again) (planner.Boo
 				return false
 			}
 			now.Name, now.Amends, now.known, last = s.Name, s.Amends, true, last.Merge(s.Book)
+			if f != CSV && s.Book.Has(planner.Hosts) && now.Book.Has(planner.Hosts) && !s.Book.SharesPool(now.Book) {
+				update.Displaced = s.Name
+			}
 			if !slices.Contains(update.From, s.Name) {
 				update.From = append(update.From, s.Name)
 			}
