@@ -58,6 +58,22 @@ func (m *Model) MIGSlots() int {
 	return slots
 }
 
+// FewestCards is the least that can hold so many instances of each of the model's MIG profiles, by
+// their memory slots, their compute slices and their legal starts.
+func (m *Model) FewestCards(instances map[*MIGProfile]int64) (cards int64) {
+	var slots, compute, computePerCard int64
+	needs := func(all, perCard int64) { cards = max(cards, (all+perCard-1)/perCard) }
+	for i := range m.MIG {
+		p := &m.MIG[i]
+		count, own := instances[p], int64(p.Name[0]-'0') // a name starts with its compute slices
+		slots, compute, computePerCard = slots+count*int64(p.Slots), compute+count*own, max(computePerCard, own)
+		needs(count, int64(len(p.Starts)))
+	}
+	needs(slots, int64(m.MIGSlots()))
+	needs(compute, computePerCard)
+	return cards
+}
+
 // MIGProfile finds a profile by its name in any letter case, or returns nil.
 func (m *Model) MIGProfile(name string) *MIGProfile {
 	if i := slices.IndexFunc(m.MIG, func(p MIGProfile) bool { return strings.EqualFold(p.Name, name) }); i >= 0 {

@@ -197,18 +197,21 @@ func (k *cards) countMixed(offered map[core.ResourceName]int64, catalogue *gpu.C
 		return 0
 	}
 	model := k.modelWith(slices.Collect(maps.Keys(instances)), catalogue)
-	var compute, slots, fewest int64
-	for profile, count := range instances {
-		if compute += count * computeSlicesOf(profile); model != nil {
-			p := model.MIGProfile(profile)
-			slots += count * int64(p.Slots)
-			fewest = max(fewest, ceilDiv(count, int64(len(p.Starts))), ceilDiv(slots, int64(model.MIGSlots())))
-		}
-	}
 	if !sliced && offered[sharedGPU] == 0 && k.labels.number("nvidia.com/gpu.replicas") <= 1 {
 		k.mig = model
 	}
-	return max(fewest, ceilDiv(compute, computeSlices))
+	if model == nil {
+		var compute int64
+		for profile, count := range instances {
+			compute += count * computeSlicesOf(profile)
+		}
+		return ceilDiv(compute, computeSlices)
+	}
+	counts := map[*gpu.MIGProfile]int64{}
+	for profile, count := range instances {
+		counts[model.MIGProfile(profile)] += count
+	}
+	return model.FewestCards(counts)
 }
 
 // countReplicas works out the time slices of shared MIG instances, as their label of replicas can be stale.

@@ -107,19 +107,15 @@ func (c *cluster) cardsFor(instances []typedGPUs, hints []string) (best *gpu.Mod
 
 // cardsOf is 0 if the model lacks one of the profiles.
 func cardsOf(m *gpu.Model, instances []typedGPUs) int64 {
-	var slots, compute, computePerCard int64
-	slicesOf := func(p *gpu.MIGProfile) int64 { return int64(p.Name[0] - '0') }
+	counts := map[*gpu.MIGProfile]int64{}
 	for _, g := range instances {
 		p := profileOn(m, g.kind)
 		if p == nil {
 			return 0
 		}
-		slots, compute = slots+g.count*int64(p.Slots), compute+g.count*slicesOf(p)
+		counts[p] += g.count
 	}
-	for i := range m.MIG {
-		computePerCard = max(computePerCard, slicesOf(&m.MIG[i]))
-	}
-	return max((slots-1)/int64(m.MIGSlots()), (compute-1)/computePerCard) + 1
+	return m.FewestCards(counts)
 }
 
 func layoutOfHost(h *planner.HostRow) *gpuLayout {

@@ -86,6 +86,7 @@ func TestHostListsKeepTheirZerosAndMultiply(t *testing.T) {
 func TestMIGInstancesAreCountedAsTheirCards(t *testing.T) {
 	for gres, want := range map[string]string{
 		"gpu:a100_1g.5gb:14":                               "2,A100 SXM4 40GB,mig",
+		"gpu:a100_2g.10gb:24":                              "8,A100 SXM4 40GB,mig", // three to a card, though seven cards have the compute
 		"gpu:1g.10gb:7(S:0)":                               "1,A100 SXM4 80GB,mig",
 		"gpu:nvidia_h100_80gb_hbm3_3g.40gb:4":              "2,H100 SXM,mig",
 		"gpu:a100:2,gpu:a100_3g.39gb:1,gpu:a100_4g.40gb:1": "3,A100 SXM4 80GB,mig",
