@@ -1,4 +1,4 @@
-// Package bulk makes the long arrays of a plan and its replay.
+// Package bulk makes the long arrays of a plan and its replay, and spreads long loops over cores.
 package bulk
 
 import "unsafe"

@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"runtime"
-	"runtime/debug"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"headroom/planner"
+	"headroom/planner/bulk"
 	"headroom/planner/csvio"
 )
 
@@ -112,28 +109,9 @@ func (m *mapper) skip(file csvio.File) {
 	m.read = append(m.read, &Sheet{Name: SheetName(file), Layout: csvio.Layout{Table: csvio.Skip}})
 }
 
-// inParallel hands a panic to its caller, where a server can contain it.
-func inParallel(files []*tableFile, work func(*tableFile)) {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, t := range files {
-		group.Go(func() (err error) {
-			defer func() {
-				if fault := recover(); fault != nil {
-					err = fmt.Errorf("reading %s: %v\n%s", t.Name, fault, debug.Stack())
-				}
-			}()
-			work(t)
-			return nil
-		})
-	}
-	if err := group.Wait(); err != nil {
-		panic(err)
-	}
-}
-
 func (m *mapper) readTables(files []*tableFile) {
-	inParallel(files, func(t *tableFile) {
+	bulk.InParallel(len(files), func(i int) {
+		t := files[i]
 		var named *planner.Schema
 		if t.Named {
 			named = t.Schema
@@ -141,7 +119,10 @@ func (m *mapper) readTables(files []*tableFile) {
 		t.cells, t.problems = csvio.FindSheet(t.File, named)
 	})
 	placed := m.placed(files)
-	inParallel(placed, func(t *tableFile) { t.Reading = csvio.ReadLaidOut(t.Schema, t.File, t.cells, t.problems, t.Layout) })
+	bulk.InParallel(len(placed), func(i int) {
+		t := placed[i]
+		t.Reading = csvio.ReadLaidOut(t.Schema, t.File, t.cells, t.problems, t.Layout)
+	})
 	for _, t := range placed {
 		m.Refuse(t.Reading.Problems...)
 		m.Warnings = slices.Concat(m.Warnings, t.warnings, t.Reading.Warnings)

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"headroom/planner"
+	"headroom/planner/bulk"
 )
 
 // Both are calls, for the whole plan. With many call graphs, each still gets its least.
@@ -28,7 +29,7 @@ func (s *Script) Play(ctx context.Context, bucket float64, progress func(share f
 	}
 	meter := meter{report: progress, shares: make([]float64, len(graphs))}
 	results := make([][]Service, len(graphs))
-	inParallel(len(graphs), func(i int) {
+	bulk.InParallel(len(graphs), func(i int) {
 		g, mode, count := graphs[i], s.plan.Settings.Requests, float64(len(graphs))
 		light := total <= exactBudget || g.expectedCalls(0, s.horizon) <= max(exactBudget/count, leastExactBudget)
 		var estimates []*estimate
@@ -38,7 +39,7 @@ func (s *Script) Play(ctx context.Context, bucket float64, progress func(share f
 			estimates = g.sample(ctx, max(sampleBudget/count, leastSampleBudget))
 		}
 		results[i] = make([]Service, len(estimates))
-		inParallel(len(estimates), func(entry int) { results[i][entry] = estimates[entry].describe() })
+		bulk.InParallel(len(estimates), func(entry int) { results[i][entry] = estimates[entry].describe() })
 		meter.set(i, 1)
 	})
 	firstRow := map[int]int{}

@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/big"
 	"sync"
+
+	"headroom/planner/bulk"
 )
 
 // Sampling goes on until each 95% interval is within these shares of its figure, before allowances.
@@ -54,7 +56,7 @@ func (g *graph) sample(ctx context.Context, budget float64) []*estimate {
 	for round := 1; ; round++ {
 		s.playWanted()
 		estimates := make([]*estimate, len(g.entries))
-		inParallel(len(estimates), func(entry int) { estimates[entry] = g.estimate(entry, s.strata) })
+		bulk.InParallel(len(estimates), func(entry int) { estimates[entry] = g.estimate(entry, s.strata) })
 		if round == mostRounds || ctx.Err() != nil || !s.wantMore(estimates) {
 			return estimates
 		}
@@ -135,7 +137,7 @@ func (s *sampler) playWanted() {
 			plays = append(plays, func(p *player) { st.sheets[n] = p.playWindow(st.method, w, st.entries, seed) })
 		}
 	}
-	inParallel(len(plays), func(i int) {
+	bulk.InParallel(len(plays), func(i int) {
 		p := s.players.Get().(*player)
 		p.coarseCalls = s.coarseCalls
 		plays[i](p)

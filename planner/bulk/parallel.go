@@ -1,4 +1,4 @@
-package requests
+package bulk
 
 import (
 	"fmt"
@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 )
 
-// inParallel does so many tasks on every core. A panic in one is raised again in the caller, which
+// InParallel does so many tasks on every core. A panic in one is raised again in the caller, which
 // alone can recover.
-func inParallel(tasks int, do func(i int)) {
+func InParallel(tasks int, do func(i int)) {
 	var taken atomic.Int64
 	var fault atomic.Pointer[string]
 	var workers sync.WaitGroup
