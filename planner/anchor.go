@@ -24,7 +24,7 @@ func (t *Table) earliestDates() earliestDates {
 			}
 			for row := range cells.Len() {
 				if cell := cells.At(row); isDate(cell) {
-					date, _ := parseDate(cell, noZone) // a bad cell is reported when its table is read
+					date, _ := ParseDate(cell, noZone) // a bad cell is reported when its table is read
 					t.dates.add(date)
 				}
 			}

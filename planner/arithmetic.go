@@ -88,7 +88,7 @@ func (a *arithmetic) step(column *Column, isShare bool) (decimal.Decimal, error)
 func quantity(cell string, column *Column, isShare bool) (decimal.Decimal, error) {
 	switch {
 	case column.Form == FormSpan || column.Form == FormMoment:
-		span, err := parseSpan(cell)
+		span, err := ParseSpan(cell)
 		return decimal.NewFromInt(int64(span)), err
 	case column.dimension != nil && !isShare && !IsNumber(cell):
 		amount, err := column.dimension.parse(cell, maxFleetAmount)
@@ -130,7 +130,7 @@ func (a *arithmetic) write(value decimal.Decimal, column *Column, isShare bool) 
 }
 
 func (a *arithmetic) onDate(cell string) (string, error) {
-	date, err := parseDate(cell, noZone)
+	date, err := ParseDate(cell, noZone)
 	if err != nil || a.op == Scale {
 		return "", fmt.Errorf("works on the date %q, which can only be moved with +=", cell)
 	}

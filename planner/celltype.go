@@ -172,7 +172,7 @@ func positive[V int64 | time.Duration](t cellType[V]) cellType[V] {
 	return t.such(func(v V) bool { return v > 0 }, "must be above 0")
 }
 
-var span = cellType[time.Duration]{form: FormSpan, parse: func(cell string, _ *scope) (time.Duration, error) { return parseSpan(cell) }}
+var span = cellType[time.Duration]{form: FormSpan, parse: func(cell string, _ *scope) (time.Duration, error) { return ParseSpan(cell) }}
 
 // moment is a time in the plan. What happened before the plan's start has happened at its start.
 var moment = cellType[time.Duration]{form: FormMoment, parse: func(cell string, s *scope) (time.Duration, error) {

@@ -86,7 +86,7 @@ func (c *Column) Tidy(cell, unit string) string {
 	case FormMoment:
 		// Unix time stays a date, in whatever unit its header names.
 		if cell != written {
-			if span, err := parseSpan(cell); err == nil && span >= firstUnixTime*time.Second {
+			if span, err := ParseSpan(cell); err == nil && span >= firstUnixTime*time.Second {
 				return secondsCell(span)
 			}
 		}

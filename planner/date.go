@@ -32,9 +32,9 @@ var (
 // A number from here on is Unix time: 2001 or later. No offset within the longest horizon is that large.
 const firstUnixTime = 1e9
 
-// parseDate reads a date, a timestamp, or Unix time in seconds or milliseconds. A cell that names
+// ParseDate reads a date, a timestamp, or Unix time in seconds or milliseconds. A cell that names
 // no zone is in the given one.
-func parseDate(cell string, zone *time.Location) (time.Time, error) {
+func ParseDate(cell string, zone *time.Location) (time.Time, error) {
 	if IsNumber(cell) {
 		switch n, _ := strconv.ParseFloat(cell, 64); {
 		case firstUnixTime <= n && n < 4e9:
@@ -85,7 +85,7 @@ func isDate(cell string) bool {
 	if strings.ContainsAny(cell, "-/") {
 		return true
 	}
-	_, err := parseSpan(cell)
+	_, err := ParseSpan(cell)
 	return err != nil
 }
 

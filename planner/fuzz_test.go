@@ -42,10 +42,10 @@ func FuzzAmounts(f *testing.F) {
 func FuzzSpans(f *testing.F) {
 	seed(f, "90", "1h30m", "2 weeks", "36:30:00.5", ".5ms", "1e-10", "36500d")
 	f.Fuzz(func(t *testing.T, cell string) {
-		if span, err := parseSpan(cell); err == nil && (span < 0 || span > longestSpan) {
+		if span, err := ParseSpan(cell); err == nil && (span < 0 || span > longestSpan) {
 			t.Fatalf("%q is %v", cell, span)
 		}
-		rereads(t, cell, parseSpan, SpanCell)
+		rereads(t, cell, ParseSpan, SpanCell)
 	})
 }
 
@@ -53,7 +53,7 @@ func FuzzDates(f *testing.F) {
 	seed(f, "2027-03-05", "25/3/27 8:00 PM", "Mon, 8 Mar 2027 20:00 GMT", "1806004800.5", "1806004800000", "2027-03-05T20:00:00.25+05:30", "day 5, 20:10", "Fri 5 Mar")
 	dated := plan(f, "settings: name,value; start,2027-03-01")
 	f.Fuzz(func(t *testing.T, cell string) {
-		parse := func(cell string) (time.Time, error) { return parseDate(cell, time.UTC) }
+		parse := func(cell string) (time.Time, error) { return ParseDate(cell, time.UTC) }
 		rereads(t, cell, parse, func(date time.Time) string { return date.Format(time.RFC3339Nano) })
 		at, err := dated.ParseMoment(cell)
 		if date, isDate := parse(cell); err == nil && (at.Abs() > longestSpan || isDate == nil && !dated.Settings.Start.Add(at).Equal(date)) {

@@ -156,8 +156,11 @@ func (p *Plan) checkSize(s *scope) {
 }
 
 // HostRow returns the row that a host belongs to.
-func (p *Plan) HostRow(host int) *HostRow {
-	return &p.HostRows[sort.Search(len(p.HostRows), func(i int) bool { return p.HostRows[i].First+p.HostRows[i].Count > host })]
+func (p *Plan) HostRow(host int) *HostRow { return &p.HostRows[p.RowOfHost(host)] }
+
+// RowOfHost is the index of [Plan.HostRow].
+func (p *Plan) RowOfHost(host int) int {
+	return sort.Search(len(p.HostRows), func(i int) bool { return p.HostRows[i].First+p.HostRows[i].Count > host })
 }
 
 // HostName names a host by its index.

@@ -112,7 +112,7 @@ func readLocal(args *arguments, s *scope) (Step, error) {
 	if len(args.plain) == 0 {
 		return Step{}, errors.New("it has no time; " + usage)
 	}
-	mean, err := parseSpan(args.plain[0])
+	mean, err := ParseSpan(args.plain[0])
 	if err != nil {
 		return Step{}, fmt.Errorf("%q is not a length of time; %s", args.plain[0], usage)
 	}

@@ -14,7 +14,8 @@ const (
 	Undeclared = -1
 )
 
-const unlimited = "unlimited"
+// UnlimitedCell is a ceiling of [Unlimited], as a cell holds it.
+const UnlimitedCell = "unlimited"
 
 // Quota caps the requests of one product's running replicas in one environment, across all pools.
 type Quota struct {
@@ -28,9 +29,9 @@ var quotaFields = slices.Concat(
 		declare(Column{Name: "env", Aliases: []string{"environment"}, Help: "Matches the env of workloads."}, text, func(q *Quota) *string { return &q.Env }),
 	},
 	perKind(func(k Kind) field[Quota] {
-		return declare(Column{Name: k.Column(), Blank: "refused", absent: unlimited, stems: kindStems[k],
+		return declare(Column{Name: k.Column(), Blank: "refused", absent: UnlimitedCell, stems: kindStems[k],
 			Help: fmt.Sprintf("The most %v that its running replicas may request. Without this column, %[1]v is not subject to quota.", k)},
-			amount(k, maxFleetAmount).or(unlimited, Unlimited), func(q *Quota) *int64 { return &q.Ceiling[k] })
+			amount(k, maxFleetAmount).or(UnlimitedCell, Unlimited), func(q *Quota) *int64 { return &q.Ceiling[k] })
 	}),
 )
 
@@ -155,7 +156,7 @@ func keepUnquotedRunning(before, after Book) Book {
 	for row := range workloads.Len() {
 		if o := (owner{products.At(row), envs.At(row)}); !covered[o] {
 			covered[o] = true
-			rows = append(rows, []string{o.product, o.env, unlimited})
+			rows = append(rows, []string{o.product, o.env, UnlimitedCell})
 		}
 	}
 	if rows == nil {

@@ -18,7 +18,7 @@ type Settings struct {
 	RPCDelay     time.Duration
 }
 
-var date = cellType[time.Time]{parse: func(cell string, _ *scope) (time.Time, error) { return parseDate(cell, time.UTC) }}
+var date = cellType[time.Time]{parse: func(cell string, _ *scope) (time.Time, error) { return ParseDate(cell, time.UTC) }}
 
 var settingFields = []field[Settings]{
 	declare(Column{Name: "horizon", Blank: "a day past the last thing scheduled, the last end, or the longest curve's period, whichever is latest",

@@ -18,8 +18,8 @@ func TestShortDecimalsAreReadAsAnyOthers(t *testing.T) {
 		if err != nil {
 			return
 		}
-		got, gotErr := parseSpan(cell)
-		if want, wantErr := parseSpan("+" + cell); got != want || (gotErr == nil) != (wantErr == nil) { // the sign takes it the long way
+		got, gotErr := ParseSpan(cell)
+		if want, wantErr := ParseSpan("+" + cell); got != want || (gotErr == nil) != (wantErr == nil) { // the sign takes it the long way
 			t.Fatalf("the span is %v (%v), want %v (%v)", got, gotErr, want, wantErr)
 		}
 	})

@@ -28,8 +28,8 @@ var (
 // longestSpan leaves room to add spans together within a time.Duration.
 const longestSpan = 36500 * Day
 
-// parseSpan reads a length of time: seconds, parts such as 1h30m, or hours:minutes[:seconds].
-func parseSpan(cell string) (time.Duration, error) {
+// ParseSpan reads a length of time: seconds, parts such as 1h30m, or hours:minutes[:seconds].
+func ParseSpan(cell string) (time.Duration, error) {
 	if seconds, ok := plainInteger(strings.TrimSuffix(cell, "s")); ok && seconds <= int64(longestSpan/time.Second) {
 		return time.Duration(seconds) * time.Second, nil
 	}
@@ -85,13 +85,13 @@ func secondsCell(span time.Duration) string { return decimal.New(int64(span), -9
 // parseMoment reads a time as an offset from the plan's start. An earlier date gives a negative one.
 func parseMoment(cell string, start time.Time) (time.Duration, error) {
 	if !isDate(cell) {
-		offset, err := parseSpan(cell)
+		offset, err := ParseSpan(cell)
 		if errors.Is(err, errNotSpan) {
 			return 0, errNotMoment
 		}
 		return offset, err
 	}
-	date, err := parseDate(cell, start.Location())
+	date, err := ParseDate(cell, start.Location())
 	switch {
 	case errors.Is(err, errNotDate):
 		return 0, errNotMoment

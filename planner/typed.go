@@ -10,12 +10,6 @@ import (
 // Start is the date of the book's time 0, or the zero time if it has no dates.
 func (b Book) Start() time.Time { return b.settings(&scope{}).Start }
 
-// ParseDate reads a date, a timestamp or Unix time. One that names no zone is in the given one.
-func ParseDate(cell string, zone *time.Location) (time.Time, error) { return parseDate(cell, zone) }
-
-// ParseSpan reads a length of time.
-func ParseSpan(cell string) (time.Duration, error) { return parseSpan(cell) }
-
 // shownMoment matches a day and an hour as pages write them: day 5, 20:10 or Friday 20:10 or Fri 5 Mar 20:10.
 var shownMoment = regexp.MustCompile(`^(?:day (\d{1,4})|((?:mon|tue|wed|thu|fri|sat|sun)[a-z]*(?: \d{1,2}(?: [a-z]{3})?)?))(?:,? (\d{1,2}:\d\d(?::\d\d)?))?$`)
 
@@ -30,7 +24,7 @@ func (p *Plan) ParseMoment(typed string) (time.Duration, error) {
 	var clock time.Duration
 	if m[3] != "" {
 		var err error
-		if clock, err = parseSpan(m[3]); err != nil {
+		if clock, err = ParseSpan(m[3]); err != nil {
 			return 0, errNotMoment
 		}
 	}

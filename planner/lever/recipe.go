@@ -291,7 +291,7 @@ func quota(p *planner.Plan) Recipe {
 		changes := []planner.Change{{Op: planner.AddRow, Schema: planner.Quotas, Rows: set.Rows}, set}
 		for _, k := range planner.Kinds { // a blank would refuse the other kinds
 			if k != kind && (len(p.Quotas) == 0 || p.Book.Table(planner.Quotas).Column(k.Column()) != nil) {
-				changes = append(changes, planner.SetCell(planner.Quotas, k.Column(), "unlimited", product, env))
+				changes = append(changes, planner.SetCell(planner.Quotas, k.Column(), planner.UnlimitedCell, product, env))
 			}
 		}
 		return changes, nil

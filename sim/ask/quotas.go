@@ -108,7 +108,7 @@ func (c ceilings) changes() []string {
 		if first || i >= len(c.plan.Quotas) && c.proposed[i] != c.has[i] {
 			rows = append(rows, planner.Change{Op: planner.AddRow, Schema: planner.Quotas, Rows: planner.EscapeName(o.Product) + ":" + planner.EscapeName(o.Env)})
 			if len(c.plan.Quotas) == 0 && c.proposed[i][planner.CPU] == planner.Unlimited { // the other first rows bring that column
-				cells = append(cells, planner.SetCell(planner.Quotas, planner.CPU.Column(), "unlimited", o.Product, o.Env))
+				cells = append(cells, planner.SetCell(planner.Quotas, planner.CPU.Column(), planner.UnlimitedCell, o.Product, o.Env))
 			}
 		}
 		for _, k := range planner.Kinds {

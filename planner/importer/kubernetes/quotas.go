@@ -71,8 +71,6 @@ func (c *conversion) ceilings() map[string]core.ResourceList {
 	return ceilings
 }
 
-const unlimited = "unlimited"
-
 // quotaRows gives every namespace a row once any has one, as a plan refuses a product without.
 func (c *conversion) quotaRows(pods []*pod) *source.Rows {
 	rows := source.NewRows(planner.Quotas, "product env cpu_millicore memory_mib gpus")
@@ -94,7 +92,7 @@ func (c *conversion) quotaRows(pods []*pod) *source.Rows {
 	held := holdings(pods, func(p *pod) string { return p.namespace })
 	for _, namespace := range slices.Sorted(maps.Keys(ceilings)) {
 		hard, has := ceilings[namespace], held[namespace]
-		cpu, memory := unlimited, unlimited
+		cpu, memory := planner.UnlimitedCell, planner.UnlimitedCell
 		if q, capped := hard[core.ResourceCPU]; capped && q.CmpInt64(mostUnits) < 0 {
 			cpu = planner.CPU.Cell(q.MilliValue())
 		}
@@ -112,7 +110,7 @@ func (c *conversion) gpuCeiling(namespace string, hard core.ResourceList, held h
 	for r, q := range hard {
 		if isGPU(r) {
 			if q.CmpInt64(mostUnits) >= 0 {
-				return unlimited
+				return planner.UnlimitedCell
 			}
 			milli, capped = milli+c.largestOffer(r, func(*host) bool { return true }).unit(r).times(q.Value()), true
 		}
@@ -120,11 +118,11 @@ func (c *conversion) gpuCeiling(namespace string, hard core.ResourceList, held h
 	for r := range held.gpus {
 		if _, has := hard[r]; capped && !has {
 			c.remark(uncappedGPUs, namespace)
-			return unlimited
+			return planner.UnlimitedCell
 		}
 	}
 	if !capped {
-		return unlimited
+		return planner.UnlimitedCell
 	}
 	return planner.GPU.Cell(milli)
 }

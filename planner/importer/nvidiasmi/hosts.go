@@ -68,8 +68,7 @@ func (v *inventory) rowOf(m *machine) (row int, found bool) {
 		}
 		if host, found := v.find(m.name); found {
 			m.name = v.plan.HostName(host)
-			row, _ := slices.BinarySearchFunc(v.plan.HostRows, host, func(h planner.HostRow, host int) int { return cmp.Compare(h.First+h.Count, host+1) })
-			return row, true
+			return v.plan.RowOfHost(host), true
 		}
 		if v.pool == "" && len(v.plan.Pools) == 1 {
 			pool = v.plan.Pools[0].Name

@@ -127,7 +127,7 @@ func addQuota(quotas *source.Rows, product string, limits ceilings) {
 	cells := []string{product}
 	for i, limit := range limits {
 		if limit == planner.Unlimited {
-			cells = append(cells, "unlimited")
+			cells = append(cells, planner.UnlimitedCell)
 		} else {
 			cells = append(cells, cappedKinds[i].Cell(limit))
 		}

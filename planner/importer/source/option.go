@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -92,4 +93,13 @@ func Settle[S any](settings []Setting[S], answers Answers, r *Reading) (settled 
 		}
 	}
 	return settled
+}
+
+// Wildcard reads a name in a rule. Letter case does not matter, and * stands for any text.
+func Wildcard(name string) (*regexp.Regexp, error) {
+	pattern, err := regexp.Compile("(?is)^" + strings.ReplaceAll(regexp.QuoteMeta(name), `\*`, ".*") + "$")
+	if err != nil {
+		return nil, fmt.Errorf("has %.60q, which cannot be matched with a name", name)
+	}
+	return pattern, nil
 }

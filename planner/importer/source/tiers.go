@@ -74,10 +74,8 @@ func parseTierRule(text string, kinds []string) (tierRule, error) {
 		}
 	}
 	var err error
-	if rule.name, err = regexp.Compile("(?is)^" + strings.ReplaceAll(regexp.QuoteMeta(name), `\*`, ".*") + "$"); err != nil {
-		return rule, fmt.Errorf("has %.60q, which cannot be matched with a name", name)
-	}
-	return rule, nil
+	rule.name, err = Wildcard(name)
+	return rule, err
 }
 
 // Assign returns the tier of one thing: that of the first rule to match one of its classes, or else the usual one.

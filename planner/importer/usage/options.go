@@ -118,9 +118,8 @@ func parseValueRules(answer string) ([]valueRule, error) {
 func parseValueRule(text string) (rule valueRule, err error) {
 	rule.text = text
 	if equals := strings.LastIndexByte(text, '='); equals >= 0 {
-		name := regexp.QuoteMeta(strings.TrimSpace(text[:equals]))
-		if rule.pattern, err = regexp.Compile("(?is)^" + strings.ReplaceAll(name, `\*`, ".*") + "$"); err != nil {
-			return rule, fmt.Errorf("has %.60q, which cannot be matched with a name", text)
+		if rule.pattern, err = source.Wildcard(strings.TrimSpace(text[:equals])); err != nil {
+			return rule, err
 		}
 		text = strings.TrimSpace(text[equals+1:])
 	}

@@ -225,7 +225,7 @@ func (c *cluster) quotaRows(workloads []*workload) *source.Rows {
 		cells := []string{product, ""}
 		for i, d := range []int{vcores, memory, gpus} {
 			if ceiling[d] == noLimit {
-				cells = append(cells, "unlimited")
+				cells = append(cells, planner.UnlimitedCell)
 			} else {
 				var limit size
 				limit[d] = max(ceiling[d], holds[d])
@@ -244,7 +244,7 @@ func (c *cluster) quotaRows(workloads []*workload) *source.Rows {
 	for _, w := range workloads {
 		if len(covered) > 0 && !covered[w.product] {
 			covered[w.product] = true
-			rows.Add(w.product, "", "unlimited", "unlimited", "unlimited", "", "")
+			rows.Add(w.product, "", planner.UnlimitedCell, planner.UnlimitedCell, planner.UnlimitedCell, "", "")
 		}
 	}
 	if len(c.queues) > 0 {

@@ -51,7 +51,7 @@ var Demands = define("demands", func(b *bench, _ struct{}) ([]Demand, error) {
 	owners, ofWorkload := Owners(plan)
 	rows := make([][]string, len(owners))
 	for i, o := range owners {
-		rows[i] = []string{o.Product, o.Env, "unlimited"}
+		rows[i] = []string{o.Product, o.Env, planner.UnlimitedCell}
 	}
 	if plan, err = plan.Book.With(planner.NewTable(planner.Quotas, []string{"product", "env", planner.CPU.Column()}, rows...)).Plan(); err != nil {
 		return nil, err
