@@ -92,18 +92,18 @@ func failed(doing string, err error) error {
 	return nil
 }
 
-// query reads rows, each into the fields that columns lists.
+// query is [Query] on the readers, with an error that says what was being done.
 func query[T any](ctx context.Context, s *Store, doing string, columns func(*T) []any, statement string, args ...any) ([]T, error) {
-	rows, err := s.reader.QueryContext(ctx, statement, args...)
-	if err != nil {
-		return nil, failed(doing, err)
-	}
-	all, err := Collect(rows, columns)
+	all, err := Query(ctx, s.reader, columns, statement, args...)
 	return all, failed(doing, err)
 }
 
-// Collect reads and closes rows, each into the fields that columns lists.
-func Collect[T any](rows *sql.Rows, columns func(*T) []any) ([]T, error) {
+// Query reads rows, each into the fields that columns lists.
+func Query[T any](ctx context.Context, db *sql.DB, columns func(*T) []any, statement string, args ...any) ([]T, error) {
+	rows, err := db.QueryContext(ctx, statement, args...)
+	if err != nil {
+		return nil, err
+	}
 	defer func() { _ = rows.Close() }() // rows.Err has the outcome
 	var all []T
 	for rows.Next() {

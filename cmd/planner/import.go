@@ -15,7 +15,7 @@ import (
 )
 
 type importCommand struct {
-	Format string     `arg:"" help:"csv (tables: CSV files, zips or folders of them, or workbooks), kubernetes, yarn, slurm, rvtools, prometheus or grafana (use), nvidia-smi, alibaba-gpu (the 2023 trace's node list and pod list) or colocationsim (its service file, its job file, or both)."`
+	Format string     `arg:"" help:"${formats}"`
 	Files  []string   `arg:"" optional:"" name:"file"`
 	Output string     `short:"o" required:"" placeholder:"PLAN" help:"The folder, zip or workbook to write. If it holds a plan, the files are added to it."`
 	Sheets sheetFlags `embed:"" group:"A spreadsheet with headers of its own:"`
@@ -27,14 +27,22 @@ type importCommand struct {
 	kong.Plugins
 }
 
+func formatsHelp() string {
+	return listFormats("; ", func(f *importer.Format) string { return f.Name + ": " + f.Title }) + "."
+}
+
+func listFormats(separator string, describe func(*importer.Format) string) string {
+	var all []string
+	for _, f := range importer.Formats {
+		all = append(all, describe(f))
+	}
+	return strings.Join(all, separator)
+}
+
 func (c importCommand) Run(ctx context.Context) error {
 	format := importer.FormatNamed(c.Format)
 	if format == nil {
-		var names []string
-		for _, f := range importer.Formats {
-			names = append(names, f.Name)
-		}
-		return usagef("%q is not a format; there are %s", c.Format, strings.Join(names, ", "))
+		return usagef("%q is not a format; there are %s", c.Format, listFormats(", ", func(f *importer.Format) string { return f.Name }))
 	}
 	options, err := c.Sheets.options()
 	if err != nil {

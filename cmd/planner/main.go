@@ -57,7 +57,7 @@ func main() {
 
 func run(ctx context.Context, args []string) int {
 	parser := kong.Must(&commands{Ask: askCommand{questionCommands()}, Import: importCommand{Plugins: optionFlags()}}, kong.Name("planner"), kong.BindTo(ctx, (*context.Context)(nil)),
-		kong.Description("Headroom replays a fleet's workloads, and shows its headroom, evictions and SLA risk."))
+		kong.Vars{"formats": formatsHelp()}, kong.Description("Headroom replays a fleet's workloads, and shows its headroom, evictions and SLA risk."))
 	command, err := parser.Parse(args)
 	if err != nil {
 		note("planner: %v; see planner --help", err)

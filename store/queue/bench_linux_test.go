@@ -61,7 +61,7 @@ func postgresCPU(q *Queue) (sum time.Duration) {
 	if _, ok := q.database.(*postgres); !ok {
 		return 0
 	}
-	for _, pid := range succeed(query(context.Background(), q.db, column[int], `SELECT pid FROM pg_stat_activity`)) {
+	for _, pid := range succeed(store.Query(context.Background(), q.db, column[int], `SELECT pid FROM pg_stat_activity`)) {
 		var used time.Duration
 		if stat, ended := os.ReadFile(fmt.Sprintf("/proc/%d/schedstat", pid)); ended == nil {
 			succeed(fmt.Sscan(string(stat), &used))

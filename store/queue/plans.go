@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"headroom/planner"
+	"headroom/store"
 	"headroom/store/packed"
 )
 
@@ -76,7 +77,7 @@ func (p *plans) storeTable(ctx context.Context, t *planner.Table) error {
 }
 
 func (p *plans) storedContents(ctx context.Context, question, plan string) ([]string, error) {
-	return query(ctx, p.db, column[string], `SELECT digest FROM queue_plans WHERE question = $1 AND plan = $2`, question, plan)
+	return store.Query(ctx, p.db, column[string], `SELECT digest FROM queue_plans WHERE question = $1 AND plan = $2`, question, plan)
 }
 
 // book fetches the tables of a plan that are not in memory.

@@ -132,13 +132,4 @@ func sleep(ctx context.Context, pause time.Duration) {
 	}
 }
 
-// query reads rows, each into the fields that columns lists.
-func query[T any](ctx context.Context, db *sql.DB, columns func(*T) []any, statement string, args ...any) ([]T, error) {
-	rows, err := db.QueryContext(ctx, statement, args...)
-	if err != nil {
-		return nil, err
-	}
-	return store.Collect(rows, columns)
-}
-
 func column[T any](value *T) []any { return []any{value} }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"headroom/store"
 )
 
 // result is how a replay ended.
@@ -34,6 +36,6 @@ func readResults(ctx context.Context, db *sql.DB, keys []string) ([]result, erro
 	for i, key := range keys {
 		args[i], places[i] = key, fmt.Sprintf("$%d", i+1)
 	}
-	return query(ctx, db, func(r *result) []any { return []any{&r.key, &r.failed, &r.output, &r.took} },
+	return store.Query(ctx, db, func(r *result) []any { return []any{&r.key, &r.failed, &r.output, &r.took} },
 		`SELECT replay, failed, output, took_ns FROM queue_results WHERE replay IN (`+strings.Join(places, ",")+`)`, args...)
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"headroom/store"
+
 	"github.com/riverqueue/river"
 )
 
@@ -36,7 +38,7 @@ func (q *Queue) cancelJobs(ctx context.Context, question string) error {
 	if _, err := q.db.ExecContext(ctx, `DELETE FROM river_job WHERE state <> 'running' AND `+its, question); err != nil {
 		return err
 	}
-	running, err := query(ctx, q.db, column[int64], `SELECT id FROM river_job WHERE `+its, question)
+	running, err := store.Query(ctx, q.db, column[int64], `SELECT id FROM river_job WHERE `+its, question)
 	if err != nil {
 		return err
 	}
@@ -77,7 +79,7 @@ const abandonedAfter = 30 * 24 * time.Hour
 
 // forgetAbandoned clears up after a server that was killed between a question's end and its Forget.
 func (q *Queue) forgetAbandoned(ctx context.Context) error {
-	old, err := query(ctx, q.db, column[string], `SELECT id FROM queue_questions WHERE asked_at < $1`, time.Now().Add(-abandonedAfter).Unix())
+	old, err := store.Query(ctx, q.db, column[string], `SELECT id FROM queue_questions WHERE asked_at < $1`, time.Now().Add(-abandonedAfter).Unix())
 	for _, question := range old {
 		if err == nil {
 			err = q.Forget(ctx, question)
