@@ -103,6 +103,15 @@ func stepFor(pods int, span time.Duration) (step time.Duration) {
 	return step
 }
 
+// samples counts from the start of the range. The importer takes a closing sample at a step of over
+// an hour to begin another day, which would make a week repeat after eight days.
+func (r Request) samples() int {
+	if r.Step > time.Hour && r.Range%r.Step == 0 {
+		return int(r.Range / r.Step)
+	}
+	return int(r.Range/r.Step) + 1
+}
+
 func unix(t time.Time) string { return strconv.FormatInt(t.Unix(), 10) }
 
 // countPods also shows that the server is a Prometheus that will answer.
@@ -151,7 +160,7 @@ func (r *replies) Read(p []byte) (int, error) {
 }
 
 func (r *replies) next() ([]byte, error) {
-	total := int(r.Range/r.Step) + 1
+	total := r.samples()
 	if r.failed { // the import is lost, and one error says why
 		return []byte(`{"data":{"result":[]}}`), io.EOF
 	}
@@ -160,7 +169,7 @@ func (r *replies) next() ([]byte, error) {
 	}
 	r.Progress("asking for "+r.name, int64(r.done), int64(total))
 	steps := min(r.steps, total-r.done)
-	start := r.End.Add(-time.Duration(total-1-r.done) * r.Step)
+	start := r.End.Add(-(r.Range/r.Step - time.Duration(r.done)) * r.Step)
 	body, err := r.client.Get(r.ctx, "/api/v1/query_range", url.Values{
 		"query": {r.text}, "start": {unix(start)}, "end": {unix(start.Add(time.Duration(steps-1) * r.Step))}, "step": {fmt.Sprint(r.Step.Seconds())},
 	})
