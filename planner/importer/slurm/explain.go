@@ -66,7 +66,7 @@ func (c *cluster) explainJobs(jobs []*job) {
 	c.Notef("Read %s that had ended, %s running and %s pending, as of %s. Times are taken as UTC.",
 		source.Count(t.phases[ended], "job"), planner.Grouped(int64(t.phases[running])), planner.Grouped(int64(t.phases[pending])), dateCell(c.history.now))
 	if c.queued {
-		c.Notef("Each job queues from its submission, and the replay places it. Fair share, reservations and limits on users are left out. To see what did run where, set the jobs option to as-run.")
+		c.Notef("Each job queues from its submission, or from when it became eligible, and the replay places it. Fair share, reservations and limits on users are left out. To see what did run where, set the jobs option to as-run.")
 	} else {
 		c.Notef("Each job starts when and where it did, so only pending jobs wait, from the export on. To see how waits answer to what-ifs, set the jobs option to queued.")
 		note(t.homeless, "Placed by the replay, as their nodes are not listed or lack their GPUs: %s.")

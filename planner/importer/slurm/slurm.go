@@ -32,7 +32,7 @@ type setup struct {
 
 var settings = []source.Setting[setup]{
 	source.Declare(source.Option{Name: "jobs", Title: "Jobs", Default: "queued",
-		Help: "With queued, each job queues from its submission, so that waits answer to what-ifs. With as-run, it starts when and where it did, whatever the hosts."},
+		Help: "With queued, each job queues from when it became eligible, so that waits answer to what-ifs. With as-run, it starts when and where it did, whatever the hosts."},
 		source.Either("as-run", "queued"), func(s *setup) *bool { return &s.queued }),
 	source.Declare(source.Option{Name: "pool", Title: "Pool", Blank: usualPool, Help: "The name of the cluster's pool."},
 		source.Text, func(s *setup) *string { return &s.pool }),
