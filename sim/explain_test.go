@@ -43,6 +43,17 @@ func TestNoFitCountsTheHostsThatFailEachConditionAndNamesTheNearest(t *testing.T
 	}, result.Workloads[0].NoFit)
 }
 
+func TestNoFitDoesNotBlameTheCPUOfAHostWithoutGPUs(t *testing.T) {
+	result := replayFor100s(t, draft{
+		"hosts": {
+			{"name": "plain", "count": "3", "cpu_millicore": "2000", "memory_mib": "1024"},
+			{"name": "carded", "cpu_millicore": "3000", "memory_mib": "1024", "gpus": "1"},
+		},
+		"workloads": {{"name": "train", "cpu_millicore": "4000", "gpus": "1"}},
+	}, sim.Options{})
+	mustEqual(t, []sim.FailedOn{{Condition: "CPU", Hosts: 1}, {Condition: "GPU", Hosts: 3}}, result.Workloads[0].NoFit.Failed)
+}
+
 func TestNoFitNamesTheOneConditionThatStandsInTheWay(t *testing.T) {
 	for _, c := range []struct {
 		condition        string

@@ -13,9 +13,11 @@ form.addEventListener("change", ({ target }) => {
   form.requestSubmit(form.elements.preview);
 });
 
-// A first review comes into view. A later one leaves open what was open.
+// A first review comes into view. A later one leaves open what was open. Both hide the options of other formats.
 form.addEventListener("submit", () => (opened = [...outcome.querySelectorAll("details[id][open]")].map(({ id }) => id)));
 new MutationObserver(([{ removedNodes }]) => {
   for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
+  const format = form.elements.reviewed?.dataset.format;
+  for (const options of form.querySelectorAll(".format-options")) options.hidden = !!format && options.dataset.format !== format;
   if (removedNodes.length === 0 && form.elements.reviewed) outcome.scrollIntoView();
 }).observe(outcome, { childList: true });

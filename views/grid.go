@@ -131,7 +131,7 @@ func (s sheet) input(field string, row int, name, value, saved string, column *p
 		name: field, label: fmt.Sprintf("%s, row %d", name, row+2), value: value, saved: saved, placeholder: blank,
 		fault: s.faults[planner.CellEdit{Row: row, Column: name}], numeric: column.Numeric(),
 	}
-	if column != nil && column.Form == planner.FormAmount {
+	if column != nil && (column.Form == planner.FormAmount || column.Form == planner.FormUsage) {
 		if s.Schema == planner.Quotas && s.Len() > 0 {
 			in.placeholder = column.Blank
 		}

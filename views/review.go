@@ -26,6 +26,7 @@ type ImportReview struct {
 	*importer.Imported // without a plan if there are problems
 	Problems           planner.Problems
 	Options            importer.Options
+	Format             string // as chosen, or as told from the files
 
 	Changes *report.ImportChanges // nil for a new plan
 	Sources []string              // that the files could come from

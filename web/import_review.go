@@ -126,7 +126,7 @@ func (t *trial) needsReview() bool {
 
 func (t *trial) review() views.ImportReview {
 	r := views.ImportReview{Imported: t.Imported, Problems: t.problems, Options: t.options, Changes: t.changes(), Seal: t.seal(), Clashes: t.form.Get("clashes")}
-	format := t.chosenFormat()
-	r.Sources = slices.DeleteFunc(slices.Clone(t.options.Sources), func(s importer.Source) bool { return s.Format != format.Name }).Names()
+	r.Format = t.chosenFormat().Name
+	r.Sources = slices.DeleteFunc(slices.Clone(t.options.Sources), func(s importer.Source) bool { return s.Format != r.Format }).Names()
 	return r
 }

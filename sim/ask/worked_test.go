@@ -134,6 +134,11 @@ func TestFitCountsWhatIsReallyPlaced(t *testing.T) {
 	}
 }
 
+func TestFitNamesTheCeilingThatStopsIt(t *testing.T) {
+	plan := planOf(t, fourHosts, "workloads: name,replicas,cpu_millicore,memory_mib,product; web,4,1000,1024,shop", "quotas: product,env,cpu_millicore,memory_mib; shop,,21000,6144")
+	mentions(t, answerTo[*report.Fit](t, plan, "fit", "like=web").Stop.Why, "web has to wait (quota exceeded: quota shop allows 6 GiB)")
+}
+
 func TestFitDoesNotCountRoomThatIsTakenFromAService(t *testing.T) {
 	// 30 of 40 cores are sold. More than 10 would be placed only by preempting.
 	plan := planOf(t, fourHosts, "workloads: name,replicas,cpu_millicore,tier; web,10,1000,online; filler,20,1000,offline")

@@ -129,14 +129,22 @@ func hostCountTable(t Table, counts []HostCount) *Table {
 		words("pool", "Pool", func(c HostCount) Cell { return textCell(c.Pool) }).minor(),
 		figure("count", "Hosts", func(c HostCount) Cell { return countCell(c.Count) }),
 		words("each", "Each has", func(c HostCount) Cell { return textCell(c.Each) }).minor(),
-		figure("price", "Price in all", func(c HostCount) Cell { return moneyCell(c.Price) }),
-		figure("cost_per_hour", "Cost an hour", func(c HostCount) Cell { return moneyCell(c.CostPerHour) }).minor(),
+		figure("price", "Price in all", func(c HostCount) Cell { return pricedCell(c.Price) }),
+		figure("cost_per_hour", "Cost an hour", func(c HostCount) Cell { return pricedCell(c.CostPerHour) }).minor(),
 		words("type", "", func(c HostCount) Cell { return textCell(c.Type) }),
 		words("zone", "", func(c HostCount) Cell { return textCell(c.Zone) }),
 	)
 }
 
 func moneyCell(sum float64) Cell { return Cell{Text: Money(sum), Raw: raw(sum)} }
+
+// pricedCell does not show hosts that were given no price as free.
+func pricedCell(sum float64) Cell {
+	if sum == 0 {
+		return Cell{Text: "–"}
+	}
+	return moneyCell(sum)
+}
 
 // Retirement is hosts that a pool is safe without.
 type Retirement struct {

@@ -111,7 +111,8 @@ func columnWords(column string) string { return columnWording.Replace(column) }
 // InUnits reads a bare amount under a column in a readable unit. For any other cell it is blank.
 func InUnits(column, cell string) string {
 	for _, k := range planner.Kinds[:planner.GPU] {
-		if strings.HasSuffix(column, strings.TrimPrefix(k.Column(), k.Stem())) && planner.IsNumber(cell) {
+		isOfKind := strings.HasSuffix(column, strings.TrimPrefix(k.Column(), k.Stem())) || column == k.Stem()+"_usage"
+		if isOfKind && planner.IsNumber(cell) {
 			amount, _ := strconv.ParseFloat(cell, 64)
 			return Amount(k, amount)
 		}

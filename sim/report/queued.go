@@ -40,6 +40,8 @@ func (r *Report) Unplaced(added []int, before Queued) *Bound {
 			lack, why := r.waitingFor(w.Spec, waits[0].Wait, w.NoFit), waits[0].Reason
 			if w.NoFit != nil {
 				why += ": " + NoFitWords(w.Spec, w.NoFit)
+			} else if waits[0].Wait == planner.QuotaExceeded {
+				why += r.ceilingsInTheWay(w.Spec)
 			}
 			return lack.bound(Placed, "%s has to wait (%s)", w.Name, why)
 		}

@@ -41,6 +41,20 @@ func (q quotaUse) share() float64 {
 	return float64(q.Peak) / float64(max(1, *q.Ceiling))
 }
 
+// ceilingsInTheWay ends a phrase with those of a workload's quota that, at their peak, leave no room for one more replica.
+func (r *Report) ceilingsInTheWay(w *planner.Workload) string {
+	var full []string
+	for _, k := range planner.Kinds {
+		if use := r.Quotas[w.Quota].Of(k); w.Request[k] > 0 && use.Ceiling != nil && use.Peak+w.Request[k] > *use.Ceiling {
+			full = append(full, Amount(k, float64(*use.Ceiling)))
+		}
+	}
+	if full == nil { // a gang needs room for more than one
+		return ""
+	}
+	return fmt.Sprintf(": quota %s allows %s", r.Plan.Quotas[w.Quota].Title(), list(full))
+}
+
 func (r *Report) fullestUse(keep func(quotaUse) bool) (quotaUse, bool) {
 	uses := slices.DeleteFunc(r.quotaUses(), func(q quotaUse) bool { return !keep(q) })
 	if len(uses) == 0 {

@@ -193,7 +193,7 @@ func TestEveryTableIsWholeAndGuardsFormulas(t *testing.T) {
 func TestChangesAreToldInPlainWords(t *testing.T) {
 	var words []string
 	for _, step := range Steps(must(planner.ParseChanges([]string{
-		"pools/a%2Fb/guaranteed_cpu_millicore=16000cores", "hosts/a100/count+=-2", "workloads/*/cpu_usage*=1.2", "workloads/*/host=",
+		"pools/a%2Fb/guaranteed_cpu_millicore=16000cores", "hosts/a100/count+=-2", "workloads/*/cpu_usage*=1.2", "workloads/*/memory_usage=1536", "workloads/*/host=",
 		"+hosts/new", "hosts/new/count=2", "hosts/new/memory_mib=2048", "-hosts/zone=b", "hosts/gpu_model=/count*=50%", "settings/horizon/value=30d", "hosts/old/until=3d",
 	})), time.Time{}) {
 		words = append(words, step.Words)
@@ -201,6 +201,7 @@ func TestChangesAreToldInPlainWords(t *testing.T) {
 	expect(t, strings.Join(words, "\n"), `Pool a/b: guaranteed CPU set to 16,000 cores
 Hosts a100: count down by 2
 All workloads: CPU use up 20%
+All workloads: memory use set to 1.5 GiB
 Place all workloads afresh
 Add hosts new: count 2, memory 2 GiB
 Remove hosts with zone b
