@@ -33,7 +33,7 @@ func (s *site) expand(text string) string {
 const whatIf = "set=pools/POOL/cpu_ratio=1.7"
 
 func (b *bench) pages(small, large *site) {
-	t := b.table("Pages", "page", "the demo", "`colocated 5000`", "whole, after another replay", "opened again", "sent", "server's peak", "target")
+	t := b.table("Pages", "page", "the demo", "`colocated 5000`", "whole, if later", "opened again", "sent", "server's peak", "target")
 	page := func(name, replayed, path string) {
 		t.row(name, func() []string {
 			for _, s := range []*site{small, large} {
@@ -41,18 +41,17 @@ func (b *bench) pages(small, large *site) {
 			}
 			demo := small.owner().await(small.expand(path))
 			var first, again reply
-			whole, target := "", "150 ms, 500 KB"
+			var rest time.Duration
+			whole := ""
 			peak := large.peakDuring(func() {
 				if first = large.owner().get(large.expand(path)).ok(); first.pending() {
-					whole = span(first.took + large.owner().await(large.expand(path)).took)
+					rest = large.owner().await(large.expand(path)).took
+					whole = span(first.took + rest)
 				}
 				again = large.owner().get(large.expand(path)).ok()
 			})
-			met := max(first.took, again.took) <= pageTime && len(again.body) < pageBytes
-			if met && first.pending() {
-				target, met = "in part only", false
-			}
-			return []string{span(demo.took), span(first.took), whole, span(again.took), again.size(), peak, against(target, met)}
+			met := max(first.took+rest, again.took) <= pageTime && len(again.body) < pageBytes
+			return []string{span(demo.took), span(first.took), whole, span(again.took), again.size(), peak, against("150 ms, 500 KB", met)}
 		})
 	}
 	const replayed = "…/quotas" // the lightest tab, which leaves the others their first view
