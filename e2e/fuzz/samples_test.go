@@ -26,7 +26,7 @@ var every = flag.Int("every", 293, "try one in so many of the pairs of a place a
 // oddValues are those at which arithmetic, parsing or quoting tends to break.
 var oddValues = []string{
 	"", "0", "-1", "0.5", "1e-9", "1e-99", "65", "999999", "2147483648", "9223372036854775807", "1e30", "1e308", "1e999999999",
-	"NaN", "Inf", "null", "[]", "{}", "x", "*", "a b", "a|b", "a,b", "a=b", "=1+1", "%s{a}", "\x00\x1b\u202e", "\xff", "Total",
+	"NaN", "Inf", "null", "[]", "{}", "x", "*", "a b", " a ", "a|b", "a,b", "a=b", "=1+1", "%s{a}", "\x00\x1b\u202e", "\xff", "Total",
 	"0001-01-01T00:00:00Z", "9999-12-31T23:59:59Z", "1us", "1825d",
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"headroom/planner"
+	"headroom/planner/csvio"
 )
 
 // Rows is a table that an importer writes itself.
@@ -20,8 +21,14 @@ func NewRows(schema *planner.Schema, header string) *Rows {
 	return &Rows{schema: schema, header: strings.Fields(header)}
 }
 
-// Add appends a row.
-func (r *Rows) Add(cells ...string) { r.cells = append(r.cells, cells) }
+// Add appends a row. Its cells are tidied as a file's would be, so that an export comes back the same.
+func (r *Rows) Add(cells ...string) {
+	row := make([]string, len(cells))
+	for i, cell := range cells {
+		row[i] = csvio.Typed(nil, cell)
+	}
+	r.cells = append(r.cells, row)
+}
 
 // Table returns the rows so far.
 func (r *Rows) Table() *planner.Table { return planner.NewTable(r.schema, r.header, r.cells...) }
