@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/xuri/efp"
@@ -20,6 +21,7 @@ const (
 	mostFormulas   = 20_000
 	mostSheetCells = 2_000_000 // up to the last row and column of any sheet
 	mostCellsRead  = 20_000_000
+	mostBlankCells = 100_000 // in one range that is larger than the sheets
 )
 
 // bounded are functions that take time in step with their ranges, and never make text longer.
@@ -61,7 +63,8 @@ func (p place) name() string {
 // formulas tells which of a workbook's are safe to work out.
 type formulas struct {
 	file      *excelize.File
-	sheetsAt  map[place][]string // that have a formula there; nil if the workbook is past the limits
+	sheetsAt  map[place][]string  // that have a formula there; nil if the workbook is past the limits
+	named     map[string][]string // what each defined name refers to
 	verdicts  map[place]bool
 	last      place
 	count     int
@@ -69,7 +72,10 @@ type formulas struct {
 }
 
 func (b *Book) findFormulas() *formulas {
-	f := &formulas{file: b.file, sheetsAt: map[place][]string{}, verdicts: map[place]bool{}}
+	f := &formulas{file: b.file, sheetsAt: map[place][]string{}, named: map[string][]string{}, verdicts: map[place]bool{}}
+	for _, name := range b.file.GetDefinedName() {
+		f.named[name.Name] = append(f.named[name.Name], name.RefersTo)
+	}
 	for _, sheet := range b.Sheets {
 		if !f.add(sheet.Name, b.part(sheet.part)) {
 			return &formulas{}
@@ -120,8 +126,16 @@ func (f *formulas) isUnbounded(token efp.Token) bool {
 	case token.TSubType != efp.TokenSubTypeRange:
 		return token.TSubType == efp.TokenSubTypeConcatenation
 	}
-	from, to := f.corners(token.TValue[strings.LastIndexByte(token.TValue, '!')+1:])
-	if f.cellsRead += (to.row - from.row + 1) * (to.column - from.column + 1); f.cellsRead > mostCellsRead {
+	return f.readsUnbounded(token.TValue) || slices.ContainsFunc(f.named[token.TValue], f.readsUnbounded)
+}
+
+func (f *formulas) readsUnbounded(reference string) bool {
+	from, to := f.corners(reference)
+	cells := (to.row - from.row + 1) * (to.column - from.column + 1)
+	if cells > max(f.last.row*f.last.column, mostBlankCells) {
+		return true
+	}
+	if f.cellsRead += cells; f.cellsRead > mostCellsRead {
 		return true
 	}
 	for row := from.row; row <= to.row; row++ {
@@ -134,13 +148,27 @@ func (f *formulas) isUnbounded(token efp.Token) bool {
 	return false
 }
 
-// corners takes a name, or whole rows or columns, for all of a sheet.
+// corners bounds the cells that the library goes through for a reference. It stops whole rows and
+// columns where the sheet does, but not at the rows or columns that they name.
 func (f *formulas) corners(reference string) (from, to place) {
-	ends := strings.Split(reference, ":")
-	left, top, errFirst := excelize.CellNameToCoordinates(ends[0])
-	right, bottom, errLast := excelize.CellNameToCoordinates(ends[len(ends)-1])
-	if errFirst != nil || errLast != nil || len(ends) > 2 {
-		return place{1, 1}, f.last
+	from = place{excelize.TotalRows, excelize.MaxColumns}
+	for end := range strings.SplitSeq(strings.ReplaceAll(reference, "$", ""), ":") {
+		first, last := f.span(end[strings.LastIndexByte(end, '!')+1:])
+		from, to = place{min(from.row, first.row), min(from.column, first.column)}, place{max(to.row, last.row), max(to.column, last.column)}
 	}
-	return place{min(top, bottom), min(left, right)}, place{max(top, bottom), max(left, right)}
+	return from, to
+}
+
+// span is the cells of one end of a reference: a cell, a column or a row. Anything else is taken for all of a sheet.
+func (f *formulas) span(end string) (first, last place) {
+	if column, row, err := excelize.CellNameToCoordinates(end); err == nil {
+		return place{row, column}, place{row, column}
+	}
+	if column, err := excelize.ColumnNameToNumber(end); err == nil {
+		return place{1, column}, place{f.last.row, column}
+	}
+	if row, err := strconv.Atoi(end); err == nil && 0 < row && row <= excelize.TotalRows {
+		return place{row, 1}, place{row, f.last.column}
+	}
+	return place{1, 1}, f.last
 }

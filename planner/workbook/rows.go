@@ -134,7 +134,7 @@ func (r *sheetReader) close(element string) error {
 const cellBytes = 16
 
 func (r *sheetReader) set(row, column int, text string) error {
-	if row < 1 || row > excelize.TotalRows || column > excelize.MaxColumns {
+	if row < 1 || row > excelize.TotalRows || column < 1 || column > excelize.MaxColumns {
 		return fmt.Errorf("it has a cell in row %d and column %d, beyond the limits of a sheet", row, column)
 	}
 	moreRows := max(0, row-len(r.Rows))

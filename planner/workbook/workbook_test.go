@@ -89,6 +89,27 @@ func TestAFormulaIsNotWorkedOutIfItOrOneThatItReadsHasNoBound(t *testing.T) {
 	same(t, must(book.Read(book.Sheets[0])).Rows, [][]string{{NoValue, NoValue, NoValue, "6", "4", "2", NoValue}})
 }
 
+func TestARangeFarBeyondTheSheetIsNotWorkedOut(t *testing.T) {
+	for formula, want := range map[string]string{
+		"SUM(A:A)": "7", "SUM($1:$1)": "3", "SUM(A1:A5000)": "7", "SUM(near)": "7",
+		"SUM(A1:999999)": NoValue, "SUM(3:999999)": NoValue, "SUM(A1:A999999)": NoValue, "SUM(A1:A2:ZZ99999)": NoValue, "SUM(far)": NoValue,
+	} {
+		book := withCells(`<row r="1"><c r="A1"><v>3</v></c></row><row r="2"><c r="A2"><v>4</v></c><c r="B2"><f>` + formula + `</f></c></row></sheetData></worksheet>`)
+		must(0, book.file.SetDefinedName(&excelize.DefinedName{Name: "near", RefersTo: first + "!$A$1:$A$2"}))
+		must(0, book.file.SetDefinedName(&excelize.DefinedName{Name: "far", RefersTo: first + "!$C$1:$Z$99999"}))
+		if got := must(book.Read(book.Sheets[0])).Rows[1][1]; got != want {
+			t.Errorf("%s is %s, want %s", formula, got, want)
+		}
+	}
+}
+
+func TestACellThatWasNeverOpenedIsAnError(t *testing.T) {
+	book := withCells(`<row r="1"><v>3</v></c></row></sheetData></worksheet>`)
+	if _, err := book.Read(book.Sheets[0]); err == nil {
+		t.Error("it was read")
+	}
+}
+
 func TestMergedCellsRepeatDownButNotAcross(t *testing.T) {
 	file := excelize.NewFile()
 	for cell, value := range map[string]string{"A1": "Title", "A3": "games", "B3": "a", "B4": "b"} {
