@@ -57,6 +57,9 @@ func readQuotas(t *Table, s *scope) []Quota {
 	var quotas []Quota
 	s.quotas = map[owner]int{}
 	for row, q := range readRows(t, quotaFields, blank, s) {
+		if q == blank && strings.Join(t.Row(row), "") == "" { // a file could not hold it
+			s.refuse(t, row, "", "is empty; give it a product or a ceiling, or delete it")
+		}
 		if _, taken := s.quotas[owner{q.Product, q.Env}]; taken {
 			s.warn(t, row, "product", "already has a quota for environment %q; the first holds", q.Env)
 			continue

@@ -47,6 +47,20 @@ func exports(t *testing.T, book planner.Book) {
 	survives(t, book, "plan.xlsx", csvio.WriteWorkbook)
 }
 
+func TestARealRowCalledTotalIsExported(t *testing.T) {
+	for _, name := range []string{"Total", "sum:", "'total", "''Grand total"} {
+		hosts := planner.NewTable(planner.Hosts, []string{"name", "cpu_millicore", "memory_mib"}, []string{"a", "8000", "8192"}, []string{name, "8000", "8192"})
+		exports(t, planner.NewBook(hosts))
+	}
+}
+
+func TestAQuotaThatAFileCouldNotHoldIsRefused(t *testing.T) {
+	quotas := planner.NewTable(planner.Quotas, []string{"product", "cpu_millicore"}, []string{"", ""})
+	if _, err := fleet.Book.With(quotas).Plan(); err == nil || !strings.Contains(err.Error(), "row 2: is empty") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func drivesATerminal(r rune) bool {
 	return r != '\n' && unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
 }

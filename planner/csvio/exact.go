@@ -10,10 +10,13 @@ import (
 	"headroom/planner"
 )
 
-// ReadExact reads back what [Write] wrote, with no guessing, trimming or skipping, so that stored
+// WriteExact writes a table to be stored.
+func WriteExact(w io.Writer, t *planner.Table) error { return WriteRows(w, t.Header(), t.Len(), t.Row) }
+
+// ReadExact reads back what [WriteExact] wrote, with no guessing, trimming or skipping, so that stored
 // tables open as they were saved whatever import learns later.
 func ReadExact(schema *planner.Schema, text []byte) (*planner.Table, error) {
-	// Write ends its lines with LF, so a CR before one belongs to a cell. The reader drops one such CR.
+	// WriteExact ends its lines with LF, so a CR before one belongs to a cell. The reader drops one such CR.
 	r := csv.NewReader(bytes.NewReader(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\r\r\n"))))
 	header, err := r.Read()
 	columns := make([]planner.CellsBuilder, len(header))

@@ -22,7 +22,7 @@ func Rewrite(w io.Writer, t *planner.Table, old File) error {
 			return err
 		}
 	}
-	return writeRows(w, separatorFor(t, old, header.separator), t.Header(), t.Len(), t.Row)
+	return writeRows(w, separatorFor(t, old, header.separator), t.Header(), t.Len(), withTotalGuarded(t).Row)
 }
 
 func separatorFor(t *planner.Table, old File, separator rune) rune {

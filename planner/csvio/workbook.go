@@ -161,7 +161,7 @@ func LosesFormulas(old File, changed []*planner.Table) bool {
 
 func sheetsOf(tables []*planner.Table) (sheets []workbook.Table) {
 	for _, t := range tables {
-		numeric := make([]bool, len(t.Columns))
+		t, numeric := withTotalGuarded(t), make([]bool, len(t.Columns))
 		for i, cells := range t.Columns {
 			numeric[i] = declaration(t, cells).Numeric() || t.Schema == planner.SettingsTable && cells.Name == "value"
 		}

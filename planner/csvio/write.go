@@ -64,8 +64,8 @@ func writeRows(w io.Writer, separator rune, header []string, rows int, row func(
 	return out.Error()
 }
 
-// Write writes one table.
-func Write(w io.Writer, t *planner.Table) error { return WriteRows(w, t.Header(), t.Len(), t.Row) }
+// Write exports one table.
+func Write(w io.Writer, t *planner.Table) error { return WriteExact(w, withTotalGuarded(t)) }
 
 // FileName is the name under which a table is exported.
 func FileName(schema *planner.Schema) string { return schema.Name + ".csv" }

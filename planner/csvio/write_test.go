@@ -16,7 +16,7 @@ var anyText = rapid.OneOf(rapid.StringOfN(rapid.RuneFrom([]rune("a1'\"=+-@,;|. \
 
 func stored(t fataler, table *planner.Table) *planner.Table {
 	var text bytes.Buffer
-	errWrite := Write(&text, table)
+	errWrite := WriteExact(&text, table)
 	got, errRead := ReadExact(table.Schema, text.Bytes())
 	if err := errors.Join(errWrite, errRead); err != nil {
 		t.Fatal(err)

@@ -67,7 +67,7 @@ func (all Sources) Pack(w io.Writer) error {
 			if err != nil {
 				return err
 			}
-			if err := csvio.Write(file, t); err != nil {
+			if err := csvio.WriteExact(file, t); err != nil {
 				return err
 			}
 		}

@@ -16,7 +16,7 @@ import (
 func Pack(t *planner.Table) ([]byte, error) {
 	var packed bytes.Buffer
 	w, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // fails only for a bad level
-	err := errors.Join(csvio.Write(w, t), w.Close())
+	err := errors.Join(csvio.WriteExact(w, t), w.Close())
 	return packed.Bytes(), err
 }
 
