@@ -28,7 +28,7 @@ func (p QuestionsPage) waysOn() (ways []way) {
 		}
 	}
 	if len(gist.Packing) > 0 {
-		again("Ask again with hosts packed", gist.Packing...)
+		again("Ask again with the work packed", gist.Packing...)
 	}
 	if gist.Obstacle == nil {
 		return ways

@@ -146,19 +146,24 @@ func (b *buying) forPool(ctx context.Context, q *inquiry, pool int, others []str
 	return answer, nil
 }
 
-// packed searches for the part of a purchase that would do if the pool filled its hosts in turn. Scattered small
+// packed searches for the part of a purchase that would do if the pool filled its GPUs, or its hosts, in turn. Scattered small
 // replicas can keep large ones out of any number of hosts, and a policy costs less than those. It is nil if that saves little.
-func (s *shopping) packed(ctx context.Context) (*report.Packed, error) {
-	p := &s.plan.Pools[s.pool]
-	if !p.Policy.Scatters() {
-		return nil, nil
+func (s *shopping) packed(ctx context.Context) (best *report.Packed, err error) {
+	p, price := &s.plan.Pools[s.pool], s.price(s.best)
+	for _, policy := range []planner.Policy{planner.Auto, planner.MostAllocated} {
+		if !p.Policy.Scatters() || policy == planner.Auto && p.Inventory[planner.GPU] == 0 {
+			continue
+		}
+		change := planner.SetCell(planner.Pools, "policy", policy.String(), p.Name).String()
+		part := newShopping(s.inquiry, s.pool, append(slices.Clip(s.base), change))
+		part.most, part.allowed = s.best, max(6, s.allowed/10)
+		part.budget = part.allowed
+		if err := part.findCheapest(ctx); err != nil {
+			return nil, err
+		}
+		if part.best != nil && price > 0 && part.price(part.best) <= 0.9*price {
+			price, best = part.price(part.best), &report.Packed{Policy: policy.String(), InPlaceOf: p.Policy.String(), Change: change, Buy: part.counts(part.best)}
+		}
 	}
-	change := planner.SetCell(planner.Pools, "policy", planner.MostAllocated.String(), p.Name).String()
-	part := newShopping(s.inquiry, s.pool, append(slices.Clip(s.base), change))
-	part.most, part.allowed = s.best, max(6, s.allowed/10)
-	part.budget = part.allowed
-	if err := part.findCheapest(ctx); err != nil || part.best == nil || part.price(part.best) > 0.9*s.price(s.best) {
-		return nil, err
-	}
-	return &report.Packed{InPlaceOf: p.Policy.String(), Change: change, Buy: part.counts(part.best)}, nil
+	return best, nil
 }

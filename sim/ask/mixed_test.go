@@ -35,7 +35,7 @@ func TestBuySaysWhenPackingWouldSaveHosts(t *testing.T) {
 	for policy, want := range map[string]struct {
 		price float64
 		note  string
-	}{"least-allocated": {400, "under the policy most-allocated in place of least-allocated, it would need only 1 host, for 100."}, "most-allocated": {100, ""}} {
+	}{"least-allocated": {400, "under the policy auto in place of least-allocated, it would need only 1 host, for 100."}, "most-allocated": {100, ""}} {
 		plan := planOf(t, "hosts: name,count,cpu_millicore,memory_mib,gpus,price; h,1,10000,1024,4,100", pool("tolerate=none policy="+policy),
 			"workloads: name,replicas,cpu_millicore,gpus; small,4,1000,1; large,1,1000,4")
 		answer := answerTo[*report.Buy](t, plan, "buy")
@@ -43,6 +43,12 @@ func TestBuySaysWhenPackingWouldSaveHosts(t *testing.T) {
 			t.Errorf("under %s: %s %s", policy, answer.Sentence, notes)
 		}
 	}
+}
+
+func TestBuySaysWhenPackingWouldSaveHostsWithoutGPUs(t *testing.T) {
+	plan := planOf(t, "hosts: name,count,cpu_millicore,memory_mib,price; h,1,10000,4096,100", pool("tolerate=none policy=least-allocated"),
+		"workloads: name,replicas,cpu_millicore,memory_mib; small,4,1000,1024; large,1,1000,4096")
+	mentions(t, report.AnswerText(answerTo[*report.Buy](t, plan, "buy")), "Buy 4 hosts", "under the policy most-allocated in place of least-allocated, it would need only 1 host")
 }
 
 func TestGrowthNeverTakesAReplicaFromALargeWorkload(t *testing.T) {

@@ -40,8 +40,9 @@ type PoolBuy struct {
 	Losses   Losses      `json:"losses"`
 }
 
-// Packed is the smaller purchase that would do under the policy most-allocated.
+// Packed is the smaller purchase that would do under a policy that packs.
 type Packed struct {
+	Policy    string      `json:"policy"`
 	InPlaceOf string      `json:"in_place_of"`
 	Change    string      `json:"change"`
 	Buy       []HostCount `json:"buy"`
@@ -155,7 +156,7 @@ func (b *Buy) notePacking() {
 		if less.Hosts > 0 {
 			enough = fmt.Sprintf("only %s, for %s", Count(less.Hosts, "host"), Money(less.Price))
 		}
-		b.Note("If pool %s packed its hosts, under the policy %s in place of %s, it would need %s.", p.Name, planner.MostAllocated, p.Packed.InPlaceOf, enough)
+		b.Note("If pool %s packed its work, under the policy %s in place of %s, it would need %s.", p.Name, p.Packed.Policy, p.Packed.InPlaceOf, enough)
 		b.Packing = append(b.Packing, p.Packed.Change)
 	}
 }
