@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"headroom/planner"
 	"headroom/sim"
 )
 
@@ -91,66 +90,6 @@ func (c Comparison) FigureTable() *Table {
 		[]field[row]{words("figure", "Figure", func(r row) Cell { return Cell{Text: cmp.Or(r...).Title, Raw: cmp.Or(r...).Key} })}, true,
 		func(r row, side int) Cell {
 			return ifSet(r[side], func(f Figure) Cell { return f.against(cmp.Or(r[0], &f).Value) })
-		})...)
-}
-
-// InputTable lists the cells in which the plans differ.
-func (c Comparison) InputTable() *Table {
-	type place struct {
-		schema      *planner.Schema
-		row, column string
-	}
-	type row struct {
-		place
-		first string
-		cells map[int]string // of the sides that differ from the first
-	}
-	cellOf := func(r *row, side int) string {
-		if cell, differs := r.cells[side]; differs {
-			return cell
-		}
-		return r.first
-	}
-	var rows []*row
-	placed := map[place]*row{}
-	for side := 1; side < len(c); side++ {
-		for _, d := range planner.Diff(c[0].Plan.Book, c[side].Plan.Book) {
-			at := place{d.Schema, d.Row, d.Column}
-			if placed[at] == nil {
-				placed[at] = &row{at, d.Before, map[int]string{}}
-				rows = append(rows, placed[at])
-			}
-			placed[at].cells[side] = d.After
-		}
-	}
-	// Where replicas run differs in every row of a cluster that is placed afresh, and matters least, so it gets one line.
-	isPlacement := func(r *row) bool { return r.schema == planner.Workloads && r.column == "host" }
-	if placements := slices.DeleteFunc(slices.Clone(rows), func(r *row) bool { return !isPlacement(r) }); len(placements) > 1 {
-		all := &row{place: place{planner.Workloads, "*", "host"}, cells: map[int]string{}}
-		for side := range c {
-			named := slices.DeleteFunc(slices.Clone(placements), func(r *row) bool { return cellOf(r, side) == "" })
-			if all.cells[side] = ""; len(named) > 0 {
-				all.cells[side] = "named for " + Count(len(named), "workload")
-			}
-		}
-		rows = append(slices.DeleteFunc(rows, isPlacement), all)
-	}
-	return tabulate(Table{Name: "inputs", Title: "What differs in the inputs", Empty: "The inputs are the same."}, rows, bySide(c,
-		[]field[*row]{words("input", "Input", func(r *row) Cell {
-			words := strings.TrimSuffix(Capital(rowNouns[r.schema])+" "+r.row+": "+columnWords(r.column), ": ")
-			if isPlacement(r) && r.row == "*" {
-				words = "The hosts that replicas start on"
-			}
-			return Cell{Text: words, Raw: strings.TrimSuffix(r.schema.Name+"/"+r.row+"/"+r.column, "/")}
-		})}, false,
-		func(r *row, side int) Cell {
-			cell := cellOf(r, side)
-			if column := r.schema.Column(r.column); cell == "" && column != nil && column.Default != "" {
-				return Cell{Text: valueWords(r.column, column.Default)}
-			} else if isPlacement(r) {
-				return Cell{Text: cmp.Or(shortened(strings.ReplaceAll(cell, "|", " ")), "placed by the policy"), Raw: cell}
-			}
-			return Cell{Text: cmp.Or(valueWords(r.column, cell), "–"), Raw: cell}
 		})...)
 }
 

@@ -210,6 +210,15 @@ Setting horizon set to 30d
 Retire hosts old at 3d`)
 }
 
+func TestAChangeToAWholeColumnDoesNotHideTheOthers(t *testing.T) {
+	side := func(hosts, ratio string) Side {
+		return Side{Report: replayed(sim.Options{}, "hosts: name,cpu_cores,memory_gib,price,cost_per_hour; "+hosts, "pools: name,cpu_ratio; default,"+ratio)}
+	}
+	inputs := Comparison{side("a,8,16,1,1; b,8,16,1,1; c,8,16,1,1; d,8,16,1,1", "1"), side("a,8,16,9,2; b,8,16,9,3; c,8,16,9,4; d,8,16,9,5", "2")}.InputTable()
+	expect(t, csvOf(inputs), "input,a,b\nhosts/a|b|c|d/price,1,9\npools/default/cpu_ratio,1,2\nhosts/a/cost_per_hour,1,2\nhosts/b/cost_per_hour,1,3\n")
+	expect(t, inputs.Row(0)[0].Text, "4 rows of hosts: price")
+}
+
 func TestAComparisonGivesInputsDeltasAndWhoGains(t *testing.T) {
 	side := func(hosts, horizon string) Side {
 		return Side{Report: replayed(sim.Options{}, "hosts: name,count,cpu_cores,memory_gib,cost_per_hour; h,"+hosts+",8,16,1",
