@@ -63,7 +63,7 @@ func FuzzDates(f *testing.F) {
 }
 
 func FuzzSelectors(f *testing.F) {
-	seed(f, "zone=b|a disk!=ssd or cores>16 gpu=* spot!=*", "role=", "a<-1")
+	seed(f, "zone=b|a disk!=ssd or cores>16 gpu=* spot!=*", "role=", "a<-1", "disk=d=b|a")
 	f.Fuzz(func(t *testing.T, cell string) { rereads(t, cell, parseSelector, Selector.String) })
 }
 

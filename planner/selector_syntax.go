@@ -76,7 +76,9 @@ func parseTerm(word string) (Term, error) {
 		return Term{}, errors.New("has ==; write one sign, like zone=b")
 	}
 	values, err := labelValues(value)
-	slices.Sort(values)
+	if slices.Sort(values); err == nil {
+		_, err = labelValues(strings.Join(values, "|")) // as it will be written
+	}
 	switch {
 	case value == anyValue && negated:
 		return Term{Key: key, Op: Absent}, nil
