@@ -34,7 +34,10 @@ func expandHosts(list string) ([]string, error) {
 				}
 				list = rest
 			} else {
-				end := strings.IndexAny(list+",", "[,")
+				end := strings.IndexAny(list, "[,")
+				if end < 0 {
+					end = len(list)
+				}
 				if endings, list = []string{list[:end]}, list[end:]; strings.ContainsAny(endings[0], "]| +") {
 					return nil, errNotList
 				}
