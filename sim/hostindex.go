@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"headroom/planner"
@@ -34,7 +35,7 @@ func (e *engine) buildIndex(p *pool) {
 	if p.Policy != planner.FirstFit && p.Policy != planner.RoundRobin { // those go by the hosts' own order
 		slices.SortStableFunc(order, func(a, b int32) int {
 			x, y := &e.hosts[a].sellable, &e.hosts[b].sellable
-			return cmp.Or(cmp.Compare(x[planner.GPU], y[planner.GPU]), cmp.Compare(x[planner.CPU], y[planner.CPU]), cmp.Compare(x[planner.Memory], y[planner.Memory]))
+			return cmp.Or(cmp.Compare(x[planner.GPU], y[planner.GPU]), cmp.Compare(x[planner.CPU], y[planner.CPU]), cmp.Compare(sizeClass(x[planner.Memory]), sizeClass(y[planner.Memory])))
 		})
 	}
 	p.layout.nodes = make([]layoutNode, treeSize(len(order)))
@@ -51,6 +52,9 @@ func (e *engine) buildIndex(p *pool) {
 	}
 	e.chooseFloors(p)
 }
+
+// sizeClass rounds to about one part in 32, so that hosts of one model stay in their own order, which breaks ties.
+func sizeClass(amount int64) int { return int(math.Round(22 * math.Log2(float64(1+amount)))) }
 
 func (e *engine) layOut(l *layout, node int32, hosts []int32) {
 	if len(hosts) == 1 {

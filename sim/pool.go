@@ -37,10 +37,11 @@ type pool struct {
 	floors      []room                                // the first is the least that any of its shapes needs
 	inBand      [maxBands]int32                       // running replicas
 	bandFloors  []int64                               // the lowest standing in each band
-	sharedBands bool                                  // some band holds several standings
-	hostLots    [2 * (maxBands + 1)]*lot              // by reach, then by whether they run on spare
-	salesLots   [2][maxBands + 1]*lot                 // below critical and critical, by reach
-	ampleMemory int64                                 // unused on a host, past which more makes no difference to any one replica
+	cpuClasses  []cpuClass
+	sharedBands bool                     // some band holds several standings
+	hostLots    [2 * (maxBands + 1)]*lot // by reach, then by whether they run on spare
+	salesLots   [2][maxBands + 1]*lot    // below critical and critical, by reach
+	ampleMemory int64                    // unused on a host, past which more makes no difference to any one replica
 	largestGang int32
 	parked      int
 	opened      bool
@@ -88,6 +89,7 @@ func (p *pool) assignBands() {
 	if standings = slices.Compact(standings); len(standings) < 2 {
 		return
 	}
+	p.assignCPUClasses()
 	bands := min(len(standings), bandsInUse)
 	p.sharedBands = len(standings) > bands
 	bandOf := func(rank int) uint8 { return uint8(rank * bands / len(standings)) }

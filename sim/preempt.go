@@ -8,12 +8,13 @@ import (
 
 // preemptNode bounds, for the hosts below a node, what evicting the lowest bands can achieve.
 type preemptNode struct {
-	room      room   // with all of them gone
-	free      room   // with none gone
-	removable room   // what they hold together
-	largest   room   // what any one of them holds
-	lowest    int64  // the least standing in the highest of those bands
-	series    uint64 // as in a [placeNode]
+	room      room     // with all of them gone
+	free      room     // with none gone
+	removable room     // what they hold together
+	largest   room     // what any one of them holds
+	sole      soleRoom // with one of the highest band gone
+	lowest    int64    // the least standing in the highest of those bands
+	series    uint64   // as in a [placeNode]
 	found     harm
 }
 
@@ -22,11 +23,12 @@ func joinPreempt(a, b, n *preemptNode) {
 	n.free.setMost(&a.free, &b.free)
 	n.removable.setMost(&a.removable, &b.removable)
 	n.largest.setMost(&a.largest, &b.largest)
+	n.sole.setMost(&a.sole, &b.sole)
 	n.lowest, n.series = min(a.lowest, b.lowest), 0
 }
 
 func (e *engine) preemptLeaf(h *host, reach uint8, n *preemptNode) {
-	*n = preemptNode{room: h.room(reach), free: h.free().atLeastZero(), lowest: math.MaxInt64}
+	*n = preemptNode{room: h.room(reach), free: h.free().atLeastZero(), sole: noSoleRoom, lowest: math.MaxInt64}
 	anyBelow := false
 	for i := range h.residents {
 		if d := &e.demandList[h.residents[i].demand]; d.band < reach {
@@ -35,11 +37,12 @@ func (e *engine) preemptLeaf(h *host, reach uint8, n *preemptNode) {
 			n.largest.setMost(&n.largest, &held)
 			if anyBelow = true; d.band == reach-1 {
 				n.lowest = min(n.lowest, d.shape.standing)
+				n.sole.add(h.pool.cpuClasses, n.free[planner.CPU]+held[planner.CPU], n.free[planner.Memory]+held[planner.Memory], math.MinInt64)
 			}
 		}
 	}
 	if !anyBelow || h.state != planner.Active {
-		*n = preemptNode{room: noRoom, lowest: math.MaxInt64}
+		*n = preemptNode{room: noRoom, sole: noSoleRoom, lowest: math.MaxInt64}
 	}
 }
 
@@ -85,6 +88,8 @@ type preemption struct {
 	deficit  room // what the pool lacks, which one host's victims must cover
 	admitted *nodeSet
 	nodes    []preemptNode
+	reach    uint8 // of those nodes
+	class    int   // in their sole rooms, or none
 	series   uint64
 	best     *host
 	bestHarm harm
@@ -100,6 +105,7 @@ func (e *engine) newPreemption(s *shape) preemption {
 	if s.filter != nil {
 		x.admitted = e.admitted(s)
 	}
+	x.class = x.soleClass()
 	return x
 }
 
@@ -139,7 +145,7 @@ func (e *engine) leastHarmed(s *shape) *host {
 	// Each round admits one more band. A host found in an earlier one beats all that come later.
 	for reach := uint8(1); reach <= s.reach && !s.onlyOpened && x.bestHarm.standing >= p.bandFloors[reach-1]; reach++ {
 		if p.inBand[reach-1] > 0 {
-			x.nodes = e.preemptIndex(p, reach)
+			x.nodes, x.reach = e.preemptIndex(p, reach), reach
 			x.visit(1, x.bound(1))
 		}
 	}
@@ -160,7 +166,11 @@ func (x *preemption) bound(node int32) harm {
 		return noHarm
 	}
 	// A host that needs no victim from the highest band has been seen in an earlier round.
-	return harm{n.lowest, x.leastVictims(&n.free, &n.largest), x.shape.pool.layout.nodes[node].firstHost}
+	victims := x.leastVictims(&n.free, &n.largest)
+	if x.class != none && n.sole[x.class] < soleMiB(x.need[planner.Memory]) {
+		victims = max(victims, 2)
+	}
+	return harm{n.lowest, victims, x.shape.pool.layout.nodes[node].firstHost}
 }
 
 // short is how much of one part of a room the victims must free, on a host with so much free.
@@ -213,7 +223,10 @@ func (x *preemption) visit(node int32, bound harm) harm {
 		return bound
 	}
 	if fixed := &x.shape.pool.layout.nodes[node]; fixed.isLeaf() {
-		bound = x.try(&x.hosts[fixed.firstHost])
+		h, hoped := &x.hosts[fixed.firstHost], bound.victims
+		if bound = x.try(h); hoped == 1 && bound.victims != 1 && x.class != none {
+			x.narrowSoleRoom(h, &x.nodes[node])
+		}
 	} else {
 		first, second := 2*node, 2*node+1
 		a, b := x.bound(first), x.bound(second)
@@ -223,6 +236,7 @@ func (x *preemption) visit(node int32, bound harm) harm {
 		if bound, b = x.visit(first, a), x.visit(second, b); b.below(bound) {
 			bound = b
 		}
+		x.nodes[node].sole.setMost(&x.nodes[first].sole, &x.nodes[second].sole)
 	}
 	x.nodes[node].series, x.nodes[node].found = x.series, bound
 	return bound
