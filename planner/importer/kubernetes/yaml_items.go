@@ -8,10 +8,10 @@ import (
 	"slices"
 )
 
-// The parser holds a document whole, at hundreds of bytes for each value, however short that is.
-const mostYAMLValues = 1_000_000
+// The parser holds a document whole, at hundreds of bytes for each value, however short that is. A pod has a few hundred.
+const mostYAMLValues = 250_000
 
-var errLargeDocument = errors.New("has a YAML document or list item beyond the limit of 16 MB, or of a million values; export the cluster as JSON")
+var errLargeDocument = errors.New("has a YAML document or list item beyond the limit of 16 MB, or of 250,000 values; export the cluster as JSON")
 
 const outsideItems, beforeFirstItem = -2, -1
 
