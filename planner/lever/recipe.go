@@ -125,6 +125,12 @@ func momentCell(p *planner.Plan, typed string) (string, error) {
 	return planner.SpanCell(at), err
 }
 
+func stretchStart(label string) Field {
+	return Field{Name: "time", Label: label, Example: "day 5, 20:00, or 4d20h"}
+}
+
+var stretchLength = Field{Name: "length", Label: "How long", Example: "2h; blank for good", Optional: true}
+
 // stretch reads a form's time and length as the cells of a start and an end.
 func stretch(p *planner.Plan, form url.Values) (from, until string, err error) {
 	at, err := moment(p, form.Get("time"))

@@ -11,8 +11,7 @@ import (
 func outage(p *planner.Plan) Recipe {
 	return Recipe{Name: "outage", Title: "An outage", Fields: []Field{
 		{Name: "hosts", Label: "Host, rack or zone", Options: places(p), Free: true, Example: cmp.Or(append(places(p), "zone=b")...)},
-		{Name: "time", Label: "When", Example: "day 5, 20:00, or 4d20h"},
-		{Name: "length", Label: "How long", Example: "2h; blank for good", Optional: true},
+		stretchStart("When"), stretchLength,
 	}, make: func(form url.Values) ([]planner.Change, error) {
 		from, until, err := stretch(p, form)
 		name := planner.UnusedName("outage", func(name string) bool {

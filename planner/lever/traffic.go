@@ -22,8 +22,7 @@ func moreTraffic(p *planner.Plan) Recipe {
 	return Recipe{Name: "traffic", Title: "More traffic", Fields: []Field{
 		{Name: "service", Label: "To service", Options: services, Free: true, Example: services[0]},
 		{Name: "qps", Label: "Extra requests a second", Example: "2000"},
-		{Name: "time", Label: "From", Example: "day 5, 20:00, or 4d20h"},
-		{Name: "length", Label: "How long", Example: "2h; blank for good", Optional: true},
+		stretchStart("From"), stretchLength,
 	}, make: func(form url.Values) ([]planner.Change, error) {
 		from, until, err := stretch(p, form)
 		name := planner.UnusedName("burst", func(name string) bool {
